@@ -1,0 +1,92 @@
+"""The `kernel` decorator, and a compile cache that notices changes in imported files."""
+
+import hashlib
+import logging
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from filelock import FileLock
+from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+ROOT = Path(__file__).parents[1]
+IMPORT = re.compile(rb"^\s*(?:from|import) ((?:ballhound|brain|cpg|sim|worlds)[\w.]*)", re.M)
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first call. A kernel allocates nothing and releases the GIL.
+
+    There is no fast-math: a kernel gives the same bits wherever it is inlined.
+    """
+    options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+    dispatcher = numba.njit(function, forceinline=True, **options)
+    with suppress(RuntimeError):  # no folder is writable, so compile without a cache
+        dispatcher._cache = _Cache(function)
+        dispatcher.compile = _one_process_at_a_time(dispatcher.compile, _lock())
+    return dispatcher
+
+
+class _Cache(FunctionCache):
+    """numba stamps an entry with its own file alone, though it holds its callees' code too."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        self._cache_file._source_stamp = _stamp(Path(function.__code__.co_filename))
+
+    def load_overload(self, *args: Any) -> Any:
+        compiled = super().load_overload(*args)
+        if compiled is None:
+            _announce()
+        return compiled
+
+    def save_overload(self, *args: Any) -> None:
+        with suppress(OSError):  # a full disk costs only the cache
+            super().save_overload(*args)
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("ballhound").info("Compiling kernels, once: this takes up to a minute.")
+
+
+@cache
+def _source(file: Path) -> tuple[bytes, list[Path]]:
+    """A file's digest, and our files that it imports. A package counts whole."""
+    text = file.read_bytes()
+    imported = []
+    for name in IMPORT.findall(text):
+        path = ROOT.joinpath(*name.decode().split("."))
+        imported += path.glob("*.py") if path.is_dir() else path.parent.glob(f"{path.name}.py")
+    return hashlib.sha256(text).digest(), imported
+
+
+@cache
+def _stamp(file: Path) -> list[bytes]:
+    seen, waiting = set(), [file]
+    while waiting:
+        if (current := waiting.pop()) not in seen:
+            seen.add(current)
+            waiting += _source(current)[1]
+    return sorted(_source(path)[0] for path in seen)
+
+
+@cache
+def _lock() -> FileLock:
+    return FileLock(Path(FunctionCache(kernel).cache_path, "compile.lock"))
+
+
+def _one_process_at_a_time(compile_: Callable[[Any], Any], lock: FileLock) -> Callable[[Any], Any]:
+    """Workers that start cold then wait for the first one's result instead of repeating it."""
+
+    def compile_locked(signature: Any) -> Any:
+        with global_compiler_lock, lock:
+            return compile_(signature)
+
+    return compile_locked

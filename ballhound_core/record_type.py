@@ -1,0 +1,97 @@
+"""The numba extension through which kernels read and write a record's fields."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.imputils import lower_getattr_generic, lower_setattr_generic
+from numba.core.typing.templates import AttributeTemplate
+from numba.extending import NativeValue, infer_getattr, models, register_model, typeof_impl, unbox
+from numba.np.arrayobj import populate_array
+
+WORD = ir.IntType(64)
+
+
+class RecordType(types.Type):
+    """The address of a block of words. It holds plain data only, since the cache pickles it."""
+
+    def __init__(self, name: str, fields: tuple[tuple[str, int, Any], ...], frozen: bool) -> None:
+        self.fields = {field: (word, kind) for field, word, kind in fields}
+        self.frozen = frozen
+        self._key = (name, fields)
+        super().__init__(name)
+
+    @property
+    def key(self) -> Any:
+        return self._key
+
+
+register_model(RecordType)(models.OpaqueModel)
+
+
+@infer_getattr
+class _Fields(AttributeTemplate):
+    key = RecordType
+
+    def generic_resolve(self, record: RecordType, name: str) -> Any:
+        return record.fields[name][1] if name in record.fields else None
+
+
+def _pointer(builder: Any, block: Any, word: int, kind: Any) -> Any:
+    words = builder.bitcast(block, WORD.as_pointer())
+    return builder.bitcast(builder.gep(words, [WORD(word)]), kind.as_pointer())
+
+
+@lower_getattr_generic(RecordType)
+def _get(context: Any, builder: Any, record: RecordType, block: Any, name: str) -> Any:
+    word, kind = record.fields[name]
+
+    def load(offset: int, llvm_type: Any, constant: bool = True) -> Any:
+        value = builder.load(_pointer(builder, block, word + offset, llvm_type))
+        if constant:  # lets LLVM lift the load out of a loop, and so vectorise it
+            value.set_metadata("invariant.load", builder.module.add_metadata([]))
+        return value
+
+    if isinstance(kind, types.Boolean):
+        return builder.icmp_signed("!=", load(0, WORD, record.frozen), WORD(0))
+    if not isinstance(kind, types.Array):
+        return load(0, context.get_value_type(kind), record.frozen or isinstance(kind, RecordType))
+    item = context.get_data_type(kind.dtype)
+    shape = [load(1 + axis, WORD) for axis in range(kind.ndim)]
+    strides = [WORD(context.get_abi_sizeof(item))]
+    for length in shape[:0:-1]:
+        strides.insert(0, builder.mul(strides[0], length))
+    array = context.make_array(kind)(context, builder)
+    populate_array(array, load(0, item.as_pointer()), shape, strides, strides[-1], meminfo=None)
+    return array._getvalue()
+
+
+@lower_setattr_generic(RecordType)
+def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    record, given = signature.args
+    word, kind = record.fields[name]
+    if record.frozen or isinstance(kind, types.Array | RecordType):
+        raise TypeError(f"a kernel cannot assign {record}.{name}")
+    value = context.cast(builder, args[1], given, kind)
+    if isinstance(kind, types.Boolean):
+        value = builder.zext(value, WORD)
+    builder.store(value, _pointer(builder, args[0], word, value.type))
+
+
+def register(base: type, type_of: Callable[[type], Any], address_of: Callable[[Any], int]) -> None:
+    """Let instances of a class that has no room for an address be passed to kernels too."""
+    typeof_impl.register(base)(lambda value, _: type_of(type(value)))
+
+    @unbox(RecordType)
+    def _unbox(record: RecordType, value: Any, c: Any) -> NativeValue:
+        if record.frozen:
+            function = c.pyapi.unserialize(c.pyapi.serialize_object(address_of))
+            address = c.pyapi.call_function_objargs(function, [value])
+            c.pyapi.decref(function)
+        else:
+            address = c.pyapi.object_getattr_string(value, "_address")
+        block = c.pyapi.long_as_voidptr(address)
+        c.pyapi.decref(address)
+        return NativeValue(block, is_error=cgutils.is_null(c.builder, block))
