@@ -1,0 +1,1 @@
+"""The collapse experiment behind `ballhound latent`."""
