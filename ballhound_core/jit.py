@@ -60,7 +60,7 @@ def _announce() -> None:
 def _source(file: Path) -> tuple[bytes, list[Path]]:
     """A file's digest, and our files that it imports. A package counts whole."""
     text = file.read_bytes()
-    imported = []
+    imported: list[Path] = []
     for name in IMPORT.findall(text):
         path = ROOT.joinpath(*name.decode().split("."))
         imported += path.glob("*.py") if path.is_dir() else path.parent.glob(f"{path.name}.py")

@@ -5,6 +5,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
 STEP_SECONDS = 0.005
+MAX_STEPS = 10**12
 
 
 class Settings(BaseModel):

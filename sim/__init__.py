@@ -1,0 +1,1 @@
+"""The Go2 in MuJoCo, and the Gymnasium environments."""

@@ -1,0 +1,1 @@
+"""What surrounds the robot, and the synthetic worlds that validate its models."""

@@ -1,0 +1,32 @@
+"""Small kernels that several layers share."""
+
+import math
+
+from ballhound_core.jit import kernel
+from ballhound_core.rng import Rng, normal
+from ballhound_core.settings import STEP_SECONDS
+
+
+@kernel
+def clip(value: float, low: float, high: float) -> float:
+    return min(max(value, low), high)
+
+
+@kernel
+def wrap(angle: float) -> float:
+    """The same angle in [−π, π)."""
+    return angle - math.tau * math.floor(angle / math.tau + 0.5)
+
+
+@kernel
+def relax(value: float, target: float, tau: float) -> float:
+    """One step of a first-order lag of `tau` seconds. It arrives, so never goes subnormal."""
+    gap = value - target
+    return target + gap * (1.0 - STEP_SECONDS / tau) if abs(gap) > 1e-12 else target
+
+
+@kernel
+def wander(rng: Rng, value: float, tau: float) -> float:
+    """One step of an Ornstein–Uhlenbeck process of unit variance."""
+    keep = 1.0 - STEP_SECONDS / tau
+    return keep * value + math.sqrt(1.0 - keep * keep) * normal(rng)

@@ -1,0 +1,47 @@
+"""The gait as a Python class."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ballhound_core import observation
+from ballhound_core.arrays import F64
+from ballhound_core.checks import all_finite, copy_checked
+from ballhound_core.errors import InputError
+from ballhound_core.jit import kernel
+from ballhound_core.records import Record
+from cpg.gait import Gait, compute, new_gait, stand
+from cpg.settings import CpgSettings
+
+
+class _Walker(Record):
+    cpg: CpgSettings
+    gait: Gait
+    obs: F64
+
+
+class Cpg:
+    def __init__(self, settings: CpgSettings | None = None) -> None:
+        cpg = settings or CpgSettings()
+        self._walker = _Walker(cpg=cpg, gait=new_gait(cpg), obs=np.zeros(observation.SIZE))
+
+    def compute(
+        self, obs: ArrayLike, speed: float, turn: float, amp_scale: float = 1.0
+    ) -> np.ndarray:
+        """The next step's twelve joint targets, for a speed and a turn in [−1, 1]."""
+        walker = self._walker
+        copy_checked("observation", obs, walker.obs)
+        if not _compute(walker, float(speed), float(turn), float(amp_scale)):
+            raise InputError("the observation, speed, turn and amp_scale must be finite")
+        return walker.gait.targets.copy()
+
+    def reset(self) -> None:
+        stand(self._walker.cpg, self._walker.gait)
+
+
+@kernel
+def _compute(walker: _Walker, speed: float, turn: float, amp_scale: float) -> bool:
+    if finite := all_finite(walker.obs) and math.isfinite(speed + turn + amp_scale):
+        compute(walker.cpg, walker.gait, walker.obs, speed, turn, amp_scale)
+    return finite

@@ -1,0 +1,23 @@
+"""The Go2's leg geometry, in metres, and its inverse kinematics."""
+
+import math
+
+from ballhound_core.jit import kernel
+from ballhound_core.numerics import clip
+
+HIP_X, HIP_Y = 0.1934, 0.0465  # from the base's origin to a hip joint
+THIGH_Y = 0.0955  # from a hip joint out to the plane of its leg
+LINK = 0.213  # thigh and calf alike
+
+FRONT = (1.0, 1.0, -1.0, -1.0)  # the signs of FL, FR, RL and RR
+LEFT = (1.0, -1.0, 1.0, -1.0)
+
+
+@kernel
+def joint_angles(leg: int, x: float, y: float, z: float) -> tuple[float, float, float]:
+    """Hip, thigh and calf angles that put the foot at a point below the base, in its frame."""
+    x, y, offset = x - FRONT[leg] * HIP_X, y - LEFT[leg] * HIP_Y, LEFT[leg] * THIGH_Y
+    drop = math.sqrt(max(y * y + z * z - offset * offset, 1e-4))  # in the leg's plane
+    hip = math.atan((y * drop + z * offset) / (y * offset - z * drop))
+    half_bend = math.acos(clip(math.sqrt(x * x + drop * drop) / (2 * LINK), 0.0, 1.0))
+    return hip, half_bend - math.atan(x / drop), -2 * half_bend

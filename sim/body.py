@@ -1,0 +1,117 @@
+"""The robot in MuJoCo: PD motors and body sensors."""
+
+import math
+
+import mujoco
+import numpy as np
+
+from ballhound_core import observation as at
+from ballhound_core.arrays import F64, I32, U32, F64x2
+from ballhound_core.jit import kernel
+from ballhound_core.numerics import clip
+from ballhound_core.records import Record
+from sim.binding import mj_step
+from sim.model import feet, joints, motors
+from sim.settings import SimSettings
+
+FALLEN_HEIGHT = 0.12  # m
+FALLEN_UP = 0.3  # z of the base's up axis
+
+
+class Body(Record):
+    """Views of MuJoCo's own memory, and where the robot's parts are in it."""
+
+    model: int
+    data: int
+    qpos: F64
+    qvel: F64
+    ctrl: F64
+    sensordata: F64
+    friction: F64x2
+    warnings: I32  # pairs of (detail, count)
+    angle_at: U32
+    speed_at: U32
+    motor_at: U32
+    foot_at: U32
+    angle_range: F64x2
+    torque_range: F64x2
+
+
+def new_body(model: mujoco.MjModel, data: mujoco.MjData) -> Body:
+    joint_ids, motor_ids = joints(model), motors(model)
+    details = data.warning.lastinfo
+    return Body(
+        model=model._address,
+        data=data._address,
+        qpos=data.qpos,
+        qvel=data.qvel,
+        ctrl=data.ctrl,
+        sensordata=data.sensordata,
+        friction=model.geom_friction,
+        warnings=np.lib.stride_tricks.as_strided(details, (2 * len(details),), (details.itemsize,)),
+        angle_at=model.jnt_qposadr[joint_ids].astype(np.uint32),
+        speed_at=model.jnt_dofadr[joint_ids].astype(np.uint32),
+        motor_at=np.array(motor_ids, np.uint32),
+        foot_at=np.array(feet(model), np.uint32),
+        angle_range=model.jnt_range[joint_ids],
+        torque_range=model.actuator_ctrlrange[motor_ids],
+    )
+
+
+@kernel
+def drive(sim: SimSettings, body: Body, targets: F64, weak_leg: int, strength: float) -> float:
+    """One physics step towards the target angles. Returns the mean squared share of torque."""
+    effort = 0.0
+    for j in range(at.N_JOINTS):
+        target = clip(targets[j], body.angle_range[j, 0], body.angle_range[j, 1])
+        error = target - body.qpos[body.angle_at[j]]
+        torque = sim.kp * error - sim.kd * body.qvel[body.speed_at[j]]
+        torque = clip(torque, body.torque_range[j, 0], body.torque_range[j, 1])
+        if j // 3 == weak_leg:
+            torque *= strength
+        body.ctrl[body.motor_at[j]] = torque
+        effort += (torque / body.torque_range[j, 1]) ** 2
+    mj_step(body.model, body.data)
+    return effort / at.N_JOINTS
+
+
+@kernel
+def is_unstable(body: Body) -> bool:
+    """MuJoCo resets a diverging state, after which only its warning counters tell."""
+    count = 0
+    for i in range(1, len(body.warnings), 2):
+        count += body.warnings[i]
+    return count > 0
+
+
+@kernel
+def rotate_back(quat: F64, x: float, y: float, z: float) -> tuple[float, float, float]:
+    """A world vector in the frame whose orientation is the unit quaternion."""
+    w, i, j, k = quat[0], quat[1], quat[2], quat[3]
+    tx, ty, tz = 2 * (k * y - j * z), 2 * (i * z - k * x), 2 * (j * x - i * y)
+    return x + w * tx + k * ty - j * tz, y + w * ty + i * tz - k * tx, z + w * tz + j * tx - i * ty
+
+
+@kernel
+def yaw(body: Body) -> float:
+    w, i, j, k = body.qpos[3], body.qpos[4], body.qpos[5], body.qpos[6]
+    return math.atan2(2 * (w * k + i * j), 1 - 2 * (j * j + k * k))
+
+
+@kernel
+def sense(body: Body, obs: F64) -> None:
+    """Fill in the body's part of an observation."""
+    qvel, quat = body.qvel, body.qpos[3:7]
+    for j in range(at.N_JOINTS):
+        obs[at.JOINT_ANGLES + j] = body.qpos[body.angle_at[j]]
+        obs[at.JOINT_SPEEDS + j] = qvel[body.speed_at[j]]
+    obs[at.UP_X], obs[at.UP_Y], obs[at.UP_Z] = rotate_back(quat, 0.0, 0.0, 1.0)
+    velocity = rotate_back(quat, qvel[0], qvel[1], qvel[2])
+    obs[at.SPEED], obs[at.SIDE_SPEED], obs[at.RISE_SPEED] = velocity
+    obs[at.ROLL_RATE], obs[at.PITCH_RATE], obs[at.TURN_RATE] = qvel[3], qvel[4], qvel[5]
+    obs[at.HEIGHT] = body.qpos[2]
+
+
+@kernel
+def has_fallen(obs: F64) -> bool:
+    return obs[at.HEIGHT] < FALLEN_HEIGHT or obs[at.UP_Z] < FALLEN_UP
