@@ -1,0 +1,11 @@
+"""The brain: task prediction error, a spiking network, R-STDP and a world model."""
+
+from typing import TYPE_CHECKING
+
+from ballhound_core.lazy import exports
+
+if TYPE_CHECKING:
+    from brain.cognitive_brain import CognitiveBrain as CognitiveBrain
+    from brain.settings import BrainSettings as BrainSettings
+
+__getattr__ = exports(__name__, CognitiveBrain="cognitive_brain", BrainSettings="settings")

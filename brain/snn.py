@@ -1,0 +1,126 @@
+"""A sparse network of leaky integrate-and-fire neurons. Potentials are in mV above rest.
+
+    τ_m dv/dt = −v + I + drive + exploration      v ≥ θ: spike, v −= θ, then a refractory hold
+    τ_s dI/dt = −I                                a spike of neuron i: I_j += w_ij
+
+Currents are written as the potential that they would hold, so they are in mV too.
+"""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ballhound_core.arrays import F32, U8, U32, U64, Unsaved
+from ballhound_core.jit import kernel
+from ballhound_core.records import Record
+from brain.settings import SnnSettings
+
+f32 = np.float32
+TINY = f32(1e-12)  # decaying values stop here, well short of slow subnormal numbers
+
+
+class Synapses(Record):
+    """Compressed rows: neuron i's synapses are `start[i]` up to `start[i + 1]`."""
+
+    start: U32
+    target: U32
+    weight: F32
+
+
+class Membranes(Record):
+    v: F32
+    held: F32  # network steps of refractory period left
+    fired: Unsaved[U8]
+
+
+class Network(Record):
+    neurons: Membranes
+    current: F32
+    drive: F32
+    exploration: F32
+    fixed: Synapses
+    plastic: Synapses
+    fired_words: Unsaved[U64]  # `neurons.fired`, eight at a time
+    spikes: Unsaved[U32]  # the first `n_spikes` are the neurons that have just fired
+    n_spikes: Unsaved[int] = 0
+
+
+def connect(size: int, source: ArrayLike, target: ArrayLike, weight: ArrayLike) -> Synapses:
+    source, target, weight = np.broadcast_arrays(source, target, weight)
+    order = np.lexsort((target.ravel(), source.ravel()))
+    return Synapses(
+        start=np.searchsorted(source.ravel()[order], np.arange(size + 1)).astype(np.uint32),
+        target=target.ravel()[order].astype(np.uint32),
+        weight=weight.ravel()[order].astype(f32),
+    )
+
+
+def new_membranes(v: np.ndarray) -> Membranes:
+    fired = np.zeros(math.ceil(len(v) / 8) * 8, np.uint8)
+    return Membranes(v=v.astype(f32), held=np.zeros(len(v), f32), fired=fired)
+
+
+def new_network(v: np.ndarray, drive: np.ndarray, fixed: Synapses, plastic: Synapses) -> Network:
+    neurons = new_membranes(v)
+    return Network(
+        neurons=neurons,
+        current=np.zeros(len(v), f32),
+        drive=drive.astype(f32),
+        exploration=np.zeros(len(v), f32),
+        fixed=fixed,
+        plastic=plastic,
+        fired_words=neurons.fired.view(np.uint64),
+        spikes=np.zeros(len(v) + 1, np.uint32),
+    )
+
+
+@kernel
+def step(snn: SnnSettings, net: Network) -> None:
+    """Advance by `snn.dt`."""
+    for i in range(len(net.current)):
+        integrate(snn, net.neurons, i, net.current[i] + net.drive[i] + net.exploration[i])
+    decay(net.current, math.exp(-snn.dt / snn.synapse_tau))
+    list_spikes(net)
+    deliver(net, net.fixed)
+    deliver(net, net.plastic)
+
+
+@kernel
+def integrate(snn: SnnSettings, cells: Membranes, i: int, current: np.float32) -> None:
+    v, held = cells.v[i], cells.held[i]
+    charged = v + (current - v) * f32(snn.dt / snn.membrane_tau)
+    v = v if held > 0 else flush(charged)
+    fired = (v >= f32(snn.threshold)) & (held <= 0)
+    cells.v[i] = v - f32(snn.threshold) if fired else v
+    cells.held[i] = f32(round(snn.refractory / snn.dt)) if fired else max(held - f32(1), f32(0))
+    cells.fired[i] = fired
+
+
+@kernel
+def flush(value: np.float32) -> np.float32:
+    return value if abs(value) > TINY else f32(0)
+
+
+@kernel
+def decay(values: F32, factor: float) -> None:
+    for i in range(len(values)):
+        values[i] = flush(values[i] * f32(factor))
+
+
+@kernel
+def list_spikes(net: Network) -> None:
+    count = 0
+    for word in range(len(net.fired_words)):
+        if net.fired_words[word]:
+            for i in range(8 * word, 8 * word + 8):
+                net.spikes[count] = i
+                count += net.neurons.fired[i]
+    net.n_spikes = count
+
+
+@kernel
+def deliver(net: Network, synapses: Synapses) -> None:
+    for i in net.spikes[: net.n_spikes]:
+        for s in range(synapses.start[i], synapses.start[i + 1]):
+            net.current[synapses.target[s]] += synapses.weight[s]
