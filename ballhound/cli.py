@@ -1,0 +1,154 @@
+"""The command line. Each command imports what it needs only when it runs."""
+
+import json
+import logging
+import signal
+import sys
+import time
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import click
+
+from ballhound.latent.command import latent
+from ballhound.stopping import Stopped
+from ballhound_core.errors import BallhoundError, InputError
+
+PATH = click.Path(path_type=Path)
+overrides_option = click.option(
+    "--set", "overrides", metavar="KEY=VALUE", multiple=True, help="Change a setting. Repeatable."
+)
+
+
+@click.group(commands=[latent], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ballhound")
+def ballhound() -> None:
+    """A Go2 with a spiking brain that learns to find a ball and stay with it."""
+
+
+@ballhound.command()
+@click.argument("config", required=False)
+@click.option("--steps", metavar="N", help="The life's total of 5 ms steps.  [default: 150000]")
+@click.option("--seed", metavar="S", help="Seed of the world and the brain.  [default: 0]")
+@click.option("--out", type=PATH, metavar="DIR", help="The run's folder.  [default: under runs/]")
+@overrides_option
+@click.option("--resume", type=PATH, metavar="DIR", help="Continue or extend this run.")
+@click.option("--brain", type=PATH, metavar="RUN", help="Start from this run's learned brain.")
+@click.option("--eval", "evaluate", is_flag=True, help="Evaluate the run afterwards.")
+def train(
+    config: str | None,
+    steps: str | None,
+    seed: str | None,
+    out: Path | None,
+    overrides: tuple[str, ...],
+    resume: Path | None,
+    brain: Path | None,
+    evaluate: bool,
+) -> None:
+    """Train a robot. CONFIG is a YAML file or a preset: ball (the default), reference, large,
+    chase, rough or explore."""
+    from ballhound.config import load_config
+
+    if resume and (config or seed or out or overrides or brain):
+        raise InputError("--resume keeps the run's own settings: only --steps may change")
+    given = [f"{key}={value}" for key, value in (("steps", steps), ("seed", seed)) if value]
+    settings = load_config(config or "ball", [*overrides, *given])
+
+    from ballhound import training
+    from ballhound.config import Config
+    from ballhound.metrics import Tally, lifetime
+    from ballhound.terminal import progress_bar
+
+    with progress_bar("Training") as update:
+
+        def watch(config: Config, tally: Tally) -> None:
+            nonlocal figures
+            figures = lifetime(tally, config.world.ball)
+            near = f"near {figures.get('near_fraction', 0):.0%}  " * config.world.ball
+            update(tally.steps, config.steps, f"{near}falls {tally.falls}")
+
+        figures: dict[str, float] = {}
+        if resume:
+            run = training.resume(resume, settings.steps if steps else None, watch=watch)
+        else:
+            out = out or _new_folder(Path(config or "ball").stem)
+            run = training.train(settings, out, brain_from=brain, watch=watch)
+    if evaluate:
+        click.get_current_context().invoke(eval_, runs=[run.path])
+    elif figures:
+        _print_results([run.name], [{"lifetime": figures}])
+    click.echo(f"The run is in {run.path}. See also: ballhound eval, report and replay.")
+
+
+@ballhound.command("eval")
+@click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=PATH)
+@click.option("--trials", type=int, default=20, show_default=True, help="Frozen episodes.")
+@click.option("--seed", type=int, default=0, show_default=True, help="Seed of those episodes.")
+@overrides_option
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each run.")
+def eval_(
+    runs: Sequence[Path], trials: int, seed: int, overrides: Sequence[str], as_json: bool
+) -> None:
+    """Show a run's lifetime figures, and test its brain frozen. The run is not changed."""
+    from ballhound.config import parse_overrides
+    from ballhound.runs.folder import Run
+
+    opened = [Run(path) for path in runs]
+    for run in opened:
+        run.config.changed(parse_overrides(overrides))
+
+    from ballhound.evaluation import evaluate
+
+    evaluations = (evaluate(run, trials, seed, overrides) for run in opened)
+    if as_json:
+        for figures in evaluations:
+            click.echo(json.dumps(figures, allow_nan=False))
+    else:
+        _print_results([str(path) for path in runs], list(evaluations))
+
+
+def _print_results(names: list[str], evaluations: list[dict]) -> None:
+    from ballhound.results import result_rows
+    from ballhound.terminal import print_table
+
+    print_table(["", *names], result_rows(evaluations))
+
+
+def _new_folder(name: str) -> Path:
+    return Path("runs", f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}")
+
+
+class _StderrHandler(logging.Handler):
+    """Looks `sys.stderr` up each time, since a progress bar replaces it to print above itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        with suppress(OSError):  # a closed pipe must not end a run
+            print(record.getMessage(), file=sys.stderr, flush=True)
+
+
+def _raise_stopped(number: int, _: object) -> None:
+    raise Stopped(number)
+
+
+def main(command: str | None = None) -> None:
+    """Run `ballhound`, or one of its commands as a program of its own."""
+    log = logging.getLogger("ballhound")
+    log.addHandler(_StderrHandler())
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    signal.signal(signal.SIGTERM, _raise_stopped)
+    try:
+        sys.exit((ballhound.commands[command] if command else ballhound)(standalone_mode=False))
+    except click.ClickException as error:
+        error.show()
+        sys.exit(error.exit_code)
+    except BallhoundError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(error.exit_status)
+    except OSError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(1)
+    except click.Abort as abort:
+        sys.exit(getattr(abort.__cause__, "exit_status", 130))

@@ -1,0 +1,58 @@
+"""The results table, as text that the terminal and the report share."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+# For each group of an evaluation: a row's label, and how it shows the group's figures.
+ROWS = {
+    "lifetime": {
+        "Steps": "{steps:,}",
+        "Least distance": "{min_distance:.2f} m",
+        "Frames near (< 1 m)": "{near_frames:,} ({near_fraction:.1%})",
+        "Longest streak": "{longest_streak:,} frames",
+        "Streaks over 100 frames": "{streaks_over_100:,}",
+        "Touches": "{touches:,}",
+        "Falls": "{falls:,}",
+        "Unstable steps": "{unstable:,}",
+    },
+    "frozen": {
+        "Frozen trials": "{trials:,}",
+        "Frozen near": "{near_fraction:.1%}",
+        "Frozen trials that got near": "{reach_rate:.0%}",
+        "Frozen time to the ball": "{time_to_ball:.1f} s",
+        "Frozen falls": "{falls:,}",
+        "Behaviour": "{behaviour}",
+    },
+    "network": {
+        "Mean firing rate": "{rate:.1f} Hz",
+        "Silent neurons": "{silent:.0%}",
+        "Weights at their bounds": "{saturated:.0%}",
+    },
+    "world_model": {
+        "World-model error (copy's)": "{error:.2f} ({copy_error:.2f})",
+        "Frames, best dim": "{population}, {best_dim}",
+        "Pose spread (least), covariance": "{least_spread:.2f}, {covariance:.2g}",
+        "Ball's bearing read from the pose": "{bearing_explained:.0%}",
+        "Ball's distance read from the pose": "{distance_explained:.0%}",
+    },
+}
+
+
+def result_rows(evaluations: Sequence[Mapping[str, Any]]) -> list[list[list[str]]]:
+    """Sections of rows, each a label and a cell for every run. Rows that never apply are left out."""
+    sections = []
+    for group, rows in ROWS.items():
+        cells = {
+            label: [_cell(form, figures.get(group) or {}) for figures in evaluations]
+            for label, form in rows.items()
+        }
+        if shown := [[label, *row] for label, row in cells.items() if set(row) != {"–"}]:
+            sections.append(shown)
+    return sections
+
+
+def _cell(form: str, figures: Mapping[str, Any]) -> str:
+    try:
+        return form.format_map({name: v for name, v in figures.items() if v is not None})
+    except KeyError:
+        return "–"

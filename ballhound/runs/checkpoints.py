@@ -1,0 +1,74 @@
+"""Checkpoints: a life's whole state as named arrays, in `.npz` files named by their step."""
+
+import logging
+import zipfile
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+
+import numpy as np
+
+from ballhound.config import check_format
+from ballhound.runs.atomic import replacing
+from ballhound_core.errors import InputError
+
+FORMAT = 1
+# What NumPy and zipfile raise for a damaged archive, depending on where the damage is.
+DAMAGE = (zipfile.BadZipFile, zlib.error, TokenError, SyntaxError, ValueError, EOFError, KeyError)
+DAMAGE += (OSError, RuntimeError, MemoryError)  # type: ignore[assignment]
+
+State = dict[str, np.ndarray]
+
+
+class Checkpoints:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def path(self, step: int) -> Path:
+        return self.folder / f"{step:013}.npz"
+
+    def steps(self) -> list[int]:
+        return sorted(int(path.stem) for path in self.folder.glob("[0-9]" * 13 + ".npz"))
+
+    def save(self, step: int, state: Mapping[str, Any], keep: int) -> None:
+        with replacing(self.path(step)) as file:
+            np.savez(file, allow_pickle=False, format=FORMAT, **state)
+        for surplus in surplus_steps(self.steps(), keep):
+            self.path(surplus).unlink()
+
+    def load(self, at_most: float = np.inf) -> State:
+        """The newest sound checkpoint up to a step. Says which ones it passes over."""
+        tried: set[int] = set()
+        # Listed anew each time, since a running trainer adds and removes them.
+        while left := [step for step in self.steps() if step <= at_most and step not in tried]:
+            tried.add(left[-1])
+            path = self.path(left[-1])
+            try:
+                with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
+                    state = dict(archive)
+                version = state.pop("format")
+            except FileNotFoundError:
+                continue
+            except DAMAGE:
+                logging.getLogger("ballhound").warning("%s is damaged: using the one before.", path)
+                continue
+            check_format(path, version, FORMAT)
+            return state
+        raise InputError(f"{self.folder} holds no readable checkpoint")
+
+    def set_aside_after(self, step: int) -> None:
+        """Checkpoints beyond the one that a life resumes from are the damaged ones."""
+        for later in self.steps():
+            if later > step:
+                self.path(later).replace(self.path(later).with_suffix(".damaged"))
+
+
+def surplus_steps(steps: list[int], keep: int) -> list[int]:
+    """Those to delete: each time the one that leaves the least gap, never the first or last two."""
+    kept, surplus = list(steps), []
+    while len(kept) > keep:
+        crowded = min(range(1, len(kept) - 2), key=lambda i: kept[i + 1] - kept[i - 1])
+        surplus.append(kept.pop(crowded))
+    return surplus

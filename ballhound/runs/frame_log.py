@@ -1,0 +1,78 @@
+"""The frame log: one Parquet part for each stretch between two checkpoints."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ballhound.config import check_format
+from ballhound.runs.atomic import replacing
+from ballhound_core.errors import InputError
+
+FORMAT = 1
+FORMAT_KEY = b"ballhound.format"
+
+Columns = dict[str, np.ndarray]
+
+
+class FrameLog:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def parts(self) -> list[tuple[int, int, Path]]:
+        """The first step, last step and file of each part, in order."""
+        paths = sorted(self.folder.glob("[0-9]" * 13 + "-" + "[0-9]" * 13 + ".parquet"))
+        return [(int(path.stem[:13]), int(path.stem[14:]), path) for path in paths]
+
+    def append(self, first: int, last: int, columns: Mapping[str, np.ndarray]) -> None:
+        arrays = [_to_arrow(values) for values in columns.values()]
+        table = pa.Table.from_arrays(arrays, list(columns), metadata={FORMAT_KEY: str(FORMAT)})
+        with replacing(self.folder / f"{first:013}-{last:013}.parquet") as file:
+            pq.write_table(
+                table,
+                file,
+                compression="zstd",
+                use_dictionary=False,
+                use_byte_stream_split=[name for name in columns if columns[name].dtype.kind == "f"],
+                write_statistics=["step"],
+                write_page_checksum=True,
+            )
+
+    def drop_after(self, step: int) -> None:
+        """Remove what a resumed life is about to write again."""
+        for first, _, path in reversed(self.parts()):
+            if first > step:
+                path.unlink()
+
+    def read(
+        self,
+        names: Sequence[str] | None,
+        first: int = 0,
+        last: float = math.inf,
+        back: bool = False,
+    ) -> Iterator[Columns]:
+        """The rows from step `first` to `last`, a part at a time; the newest first if `back`."""
+        for start, end, path in self.parts()[:: -1 if back else 1]:
+            if end >= first and start <= last:
+                columns = _read_part(path, names and list(dict.fromkeys(["step", *names])))
+                wanted = (columns["step"] >= first) & (columns["step"] <= last)
+                yield {name: columns[name][wanted] for name in names or columns}
+
+
+def _to_arrow(values: np.ndarray) -> pa.Array:
+    """`pa.array` would import pandas, which takes longer than a short run."""
+    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
+
+
+def _read_part(path: Path, names: Sequence[str] | None) -> Columns:
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            check_format(path, file.schema_arrow.metadata[FORMAT_KEY].decode(), FORMAT)
+            table = file.read(names, use_threads=False)
+    except (pa.ArrowException, OSError, KeyError, TypeError):
+        raise InputError(f"{path} is damaged. Move it away to use the rest of the log.") from None
+    return {name: np.from_dlpack(table[name].combine_chunks()) for name in table.column_names}

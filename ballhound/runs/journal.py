@@ -1,0 +1,80 @@
+"""What a run tells people as it goes: lines in `train.log`, and scalars for TensorBoard."""
+
+import logging
+import time
+from importlib.util import find_spec
+from typing import Self
+
+import numpy as np
+
+from ballhound.config import Config
+from ballhound.metrics import FRAME_STEPS, Tally
+from ballhound.runs.folder import Run
+from ballhound.runs.frame_log import Columns
+from ballhound_core.errors import InputError
+
+SCALARS = (
+    *("distance", "reward", "task_pe", "model_error", "copy_error", "population", "best_dim"),
+    *("firing_rate", "silent", "saturated", "mean_weight"),
+)
+
+
+def require_tensorboard(config: Config) -> None:
+    if config.run.tensorboard and not find_spec("tensorboard"):
+        raise InputError("run.tensorboard needs TensorBoard: pip install tensorboard")
+
+
+class Journal:
+    def __init__(self, run: Run, tally: Tally) -> None:
+        self._run, self._tally = run, tally
+        self._mark()
+        self._board = None
+        if run.config.run.tensorboard:
+            from tensorboard.summary import Writer
+
+            self._board = Writer(str(run.path / "tensorboard"))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._board:
+            self._board.close()
+
+    def note(self, frames: Columns) -> None:
+        """Report on the stretch since the last note."""
+        tally, config = self._tally, self._run.config
+        counted = tally.steps // FRAME_STEPS - self._steps // FRAME_STEPS
+        near = (tally.near_frames - self._near_frames) / max(counted, 1)
+        speed = (tally.steps - self._steps) / (time.perf_counter() - self._time)
+        line = f"step {tally.steps:,} of {config.steps:,}"
+        line += f"  near {near:.0%}" * config.world.ball
+        line += f"  falls {tally.falls}  {speed:,.0f} steps/s"
+        if len(frames["step"]):
+            line += "  rate {:.1f} Hz  silent {:.0%}  weights at bounds {:.0%}".format(
+                *(frames[name][-1] for name in ("firing_rate", "silent", "saturated"))
+            )
+        self._say(logging.getLogger("ballhound.progress"), logging.INFO, line)
+        if unstable := tally.unstable - self._unstable:
+            line = (
+                f"The simulation went unstable {unstable} times before step {tally.steps:,}. "
+                "Each time the episode ended, and nothing learned from that step."
+            )
+            self._say(logging.getLogger("ballhound"), logging.WARNING, line)
+        if self._board:
+            finite = {name: frames[name][np.isfinite(frames[name])] for name in SCALARS}
+            means = {name: values.mean() for name, values in finite.items() if len(values)}
+            means |= {"near_fraction": near, "falls": tally.falls, "steps_per_second": speed}
+            for name, value in means.items():
+                self._board.add_scalar(name, float(value), tally.steps)
+            self._board.flush()
+        self._mark()
+
+    def _mark(self) -> None:
+        self._steps, self._near_frames = self._tally.steps, self._tally.near_frames
+        self._unstable, self._time = self._tally.unstable, time.perf_counter()
+
+    def _say(self, logger: logging.Logger, level: int, line: str) -> None:
+        with (self._run.path / "train.log").open("a", encoding="utf-8") as file:
+            print(time.strftime("%Y-%m-%d %H:%M:%S"), line, file=file)
+        logger.log(level, line)

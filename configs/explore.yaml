@@ -1,0 +1,3 @@
+# No ball: the world model's drives choose the commands.
+world:
+  ball: false

@@ -1,0 +1,6 @@
+"""The same as `ballhound eval`."""
+
+from ballhound.cli import main
+
+if __name__ == "__main__":
+    main("eval")
