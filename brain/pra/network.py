@@ -1,0 +1,217 @@
+"""A network of one tanh layer and one linear layer, for a block of 16 frames at a time.
+
+Loops take four units at once, since one running sum would leave the processor waiting. Layers
+are therefore padded to a multiple of four with zero weights, whose gradients keep them zero.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ballhound_core.arrays import F32x2, F32x3
+from ballhound_core.jit import kernel
+from ballhound_core.records import Record
+from ballhound_core.rng import Rng, uniform
+from brain.pra.lanes import Lanes, clamp, fma, fold, load, store, zero_lanes, zero_like
+
+TILE = 4
+
+Units = F32x2 | F32x3  # a vector, or a twin, for each unit
+
+
+class Layer(Record):
+    """Where a layer lies in a block's parameters. A row is a bias and then its weights."""
+
+    start: int
+    variants: int  # a transition has one for each action
+    outputs: int
+    inputs: int
+    deviation: float  # of new weights
+
+    @property
+    def padded_shape(self) -> tuple[int, int, int]:
+        return self.variants, padded(self.outputs), 1 + padded(self.inputs)
+
+    @property
+    def end(self) -> int:
+        return self.start + math.prod(self.padded_shape)
+
+    def positions(self) -> np.ndarray:
+        """The index of each parameter, by variant, output, and bias + inputs."""
+        every = np.arange(self.start, self.end).reshape(self.padded_shape)
+        return every[:, : self.outputs, : 1 + self.inputs]
+
+
+class Network(Record):
+    """Two layers, the last pass through them (x → h → y), and a loss's gradient at each stage."""
+
+    hidden: Layer
+    output: Layer
+    x: F32x2
+    h: F32x2
+    y: F32x2
+    dx: F32x2
+    dh: F32x2
+    dy: F32x2
+
+
+class TwinNetwork(Record):
+    """A network that takes two inputs in one pass over its weights."""
+
+    hidden: Layer
+    output: Layer
+    x: F32x3
+    h: F32x3
+    y: F32x3
+    dx: F32x3
+    dh: F32x3
+    dy: F32x3
+
+
+def stages(hidden: Layer, output: Layer, *twin: int) -> dict[str, Any]:
+    """The fields of a network with these layers."""
+    sizes = {"x": padded(hidden.inputs), "h": padded(hidden.outputs), "y": padded(output.outputs)}
+    arrays = {d + name: zero_lanes(size, *twin) for name, size in sizes.items() for d in ("", "d")}
+    return {"hidden": hidden, "output": output, **arrays}
+
+
+@kernel
+def tanh(x: Lanes) -> Lanes:
+    """The [7/6] Padé approximant, within 1e-4 everywhere."""
+    x = clamp(x, -4.97, 4.97)
+    s = x * x
+    above = fma(fma(s + 378.0, s, 17325.0), s, 135135.0)
+    below = fma(fma(fma(s, 28.0, 3150.0), s, 62370.0), s, 135135.0)
+    return x * above / below
+
+
+@kernel
+def padded(units: int) -> int:
+    return (units + TILE - 1) // TILE * TILE
+
+
+@kernel
+def _rows(layer: Layer, variant: int) -> tuple[int, int]:
+    """Where a variant's first row starts, and the length of a row."""
+    stride = 1 + padded(layer.inputs)
+    return layer.start + variant * padded(layer.outputs) * stride, stride
+
+
+@kernel
+def _affine(
+    parameters: F32x2, rows: tuple[int, int], x: Units, inputs: int, y: Units, outputs: int
+) -> None:
+    """y = W·x + b."""
+    first, stride = rows
+    zero = zero_like(load(x, 0))
+    for i in range(0, outputs, TILE):
+        at = first + i * stride
+        a, b = zero + load(parameters, at), zero + load(parameters, at + stride)
+        c, d = zero + load(parameters, at + 2 * stride), zero + load(parameters, at + 3 * stride)
+        for j in range(inputs):
+            at += 1
+            value = load(x, j)
+            a = fma(load(parameters, at), value, a)
+            b = fma(load(parameters, at + stride), value, b)
+            c = fma(load(parameters, at + 2 * stride), value, c)
+            d = fma(load(parameters, at + 3 * stride), value, d)
+        _store_tile(y, i, a, b, c, d)
+
+
+@kernel
+def _store_tile(units: Units, i: int, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> None:
+    store(units, i, a)
+    store(units, i + 1, b)
+    store(units, i + 2, c)
+    store(units, i + 3, d)
+
+
+@kernel
+def forward(
+    parameters: F32x2, net: Network | TwinNetwork, variant: int, inputs: int, outputs: int
+) -> None:
+    """y = W2·tanh(W1·x + b1) + b2, over the leading `inputs` and `outputs`."""
+    h = net.h
+    _affine(parameters, _rows(net.hidden, variant), net.x, inputs, h, len(h))
+    for i in range(len(h)):
+        store(h, i, tanh(load(h, i)))
+    _affine(parameters, _rows(net.output, variant), h, len(h), net.y, outputs)
+
+
+@kernel
+def descend(parameters: F32x2, at: int, gradient: Lanes, step: Lanes, clip: Lanes) -> None:
+    """Move one parameter by `step`, which is minus the rate, times its clipped gradient."""
+    clipped = clamp(fold(gradient), 0.0 - clip, clip)
+    store(parameters, at, fma(step, clipped, load(parameters, at)))
+
+
+@kernel
+def _learn_weight(
+    parameters: F32x2, at: int, x: Lanes, dy: Lanes, dx: Lanes, step: Lanes, clip: Lanes
+) -> Lanes:
+    """Train one weight. Returns dx plus this weight's share of it, as it was before training."""
+    dx = fma(load(parameters, at), dy, dx)
+    descend(parameters, at, dy * x, step, clip)
+    return dx
+
+
+@kernel
+def _learn_affine(
+    parameters: F32x2,
+    rows: tuple[int, int],
+    x: Units,
+    dx: Units,
+    inputs: int,
+    dy: Units,
+    outputs: int,
+    step: Lanes,
+    clip: Lanes,
+) -> None:
+    """dx = Wᵀ·dy, then descend on W and b."""
+    first, stride = rows
+    for i in range(outputs):
+        descend(parameters, first + i * stride, load(dy, i), step, clip)
+    for j in range(0, inputs, TILE):
+        xa, xb, xc, xd = load(x, j), load(x, j + 1), load(x, j + 2), load(x, j + 3)
+        a = b = c = d = zero_like(xa)
+        for i in range(outputs):
+            at, error = first + i * stride + 1 + j, load(dy, i)
+            a = _learn_weight(parameters, at, xa, error, a, step, clip)
+            b = _learn_weight(parameters, at + 1, xb, error, b, step, clip)
+            c = _learn_weight(parameters, at + 2, xc, error, c, step, clip)
+            d = _learn_weight(parameters, at + 3, xd, error, d, step, clip)
+        _store_tile(dx, j, a, b, c, d)
+
+
+@kernel
+def backward(
+    parameters: F32x2,
+    net: Network | TwinNetwork,
+    variant: int,
+    inputs: int,
+    outputs: int,
+    step: Lanes,
+    clip: Lanes,
+) -> None:
+    """Take dy back through the last pass to dx, and descend on every weight on the way."""
+    h, dh = net.h, net.dh
+    rows = _rows(net.output, variant)
+    _learn_affine(parameters, rows, h, dh, len(h), net.dy, outputs, step, clip)
+    for i in range(len(h)):
+        store(dh, i, load(dh, i) * (1.0 - load(h, i) * load(h, i)))
+    rows = _rows(net.hidden, variant)
+    _learn_affine(parameters, rows, net.x, net.dx, inputs, dh, len(h), step, clip)
+
+
+@kernel
+def randomise(
+    parameters: F32x2, lane: int, layer: Layer, inputs: int, outputs: int, rng: Rng
+) -> None:
+    """Draw one frame's weights between the leading `inputs` and `outputs`."""
+    span = layer.deviation * math.sqrt(12.0)
+    for variant in range(layer.variants):
+        first, stride = _rows(layer, variant)
+        for i in range(outputs):
+            for j in range(inputs):
+                parameters[first + i * stride + 1 + j, lane] = span * (uniform(rng) - 0.5)
