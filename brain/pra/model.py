@@ -22,9 +22,7 @@ MAX_MAGNITUDE = 1e100  # its square still fits a float64
 REFUSED = -1  # in place of a count of events
 OUT_OF_RANGE = f"observations must be finite, and no larger than {MAX_MAGNITUDE:g}"
 
-HISTORY = np.dtype(
-    [(name, float) for name in ("error", "copy_error", "mapped", "best_dim", "population")]
-)
+HISTORY = ("error", "copy_error", "mapped", "best_dim", "population")
 
 
 class _Bound(Record):
@@ -118,7 +116,7 @@ class WorldModel:
         copy_checked("observations", obs, batch.obs)
         copy_checked("next observations", next_obs, batch.next_obs)
         self._observe(batch, len(checked))
-        return batch.history.view(HISTORY)[:, 0]
+        return batch.history.view([(name, float) for name in HISTORY])[:, 0]
 
     def predict(self, obs: ArrayLike, action: int) -> np.ndarray:
         """The next observation, in the caller's units. Nothing is learned."""
