@@ -38,6 +38,13 @@ def evaluate(
     run = run if isinstance(run, Run) else Run(run)
     state = run.checkpoints.load()
     life = frozen_life(run.config, state, parse_overrides(overrides))
+    return run_figures(run, state, life, frozen_trials(life, trials, seed))
+
+
+def run_figures(
+    run: Run, state: Mapping[str, np.ndarray], life: Life, trials: Iterable[Tally]
+) -> Figures:
+    """The figures of a checkpoint, given its frozen life and the trials of that life."""
     tally = Tally()
     tally.restore(section("tally", state))
     health = section("brain.health", state)
@@ -45,7 +52,7 @@ def evaluate(
         "run": str(run.path),
         "seed": run.config.seed,
         "lifetime": lifetime(tally, run.config.world.ball),
-        "frozen": summarise(life.config, frozen_trials(life, trials, seed)),
+        "frozen": summarise(life.config, trials),
         "network": {name: health[name].item() for name in ("rate", "silent", "saturated")},
         "world_model": world_model_figures(run, life.mind, tally.steps),
     }
