@@ -1,0 +1,1 @@
+"""`ballhound report`: what runs learned, as one self-contained page."""

@@ -1,0 +1,73 @@
+"""`ballhound report`. Matplotlib and the rest are imported on use, so that `--help` is instant."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from ballhound_core.errors import InputError
+
+MAX_RUNS = 8  # one for each colour of the palette
+
+
+@click.command()
+@click.argument("paths", metavar="RUN...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The page.  [default: report.html in the first RUN]",
+)
+@click.option(
+    "--figures",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="Also save each figure in this folder.",
+)
+@click.option(
+    "--format",
+    "suffix",
+    type=click.Choice(["svg", "pdf"], case_sensitive=False),
+    help="Of those figures.  [default: svg]",
+)
+def report(
+    paths: Sequence[Path], out: Path | None, figures: Path | None, suffix: str | None
+) -> None:
+    """Write one self-contained HTML page about a run, or compare up to 8 runs."""
+    distinct = list({path.resolve(): path for path in paths}.values())
+    if len(distinct) > MAX_RUNS:
+        raise InputError(
+            f"a report compares at most {MAX_RUNS} runs, not {len(distinct)}. "
+            "For more, use ballhound eval or ballhound sweep."
+        )
+    if suffix and not figures:
+        raise InputError("--format applies to saved figures: add --figures DIR")
+    if out and out.suffix.lower() not in (".html", ".htm"):  # so it cannot replace a run's file
+        raise InputError(f"the name {out} must end in .html")
+
+    from ballhound.runs.folder import Run
+
+    runs = [Run(path) for path in distinct]
+    out = out or runs[0].path / "report.html"
+    for folder in filter(None, (out.parent, figures)):
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"cannot create {folder}: {error.strerror}") from None
+
+    from ballhound.report.contents import notes, plates, tables
+    from ballhound.report.page import save_figures, write_page
+    from ballhound.report.study import names, study
+    from ballhound.terminal import progress_bar
+
+    studies = []
+    with progress_bar("Measuring") as update:
+        for index, name in enumerate(names(runs)):
+            update(index, len(runs), name)
+            studies.append(study(runs[index], name, index))
+        update(len(runs), len(runs))
+    drawn = plates(studies)
+    write_page(out, ", ".join(names(runs)), tables(studies), drawn, notes(studies))
+    click.echo(f"Wrote {click.format_filename(out)}")
+    if figures:
+        save_figures(figures, drawn, suffix or "svg")
+        click.echo(f"Saved {len(drawn)} figures in {click.format_filename(figures)}")

@@ -1,0 +1,116 @@
+"""What the report says: its notes, tables and captioned figures, in order."""
+
+from collections.abc import Iterator, Sequence
+from operator import attrgetter
+
+from ballhound.config import fields, load_config
+from ballhound.evaluation import TRIAL_DISTANCE, TRIAL_STEPS, TRIALS
+from ballhound.metrics import FRAME_STEPS
+from ballhound.report import life_plots, space_plots, stretch_plots
+from ballhound.report.page import Plate, Table
+from ballhound.report.policy import MEASURE_STEPS, SETTLE_STEPS
+from ballhound.report.stretch import SHOWN, STRETCH_SECONDS
+from ballhound.report.stretch_plots import RATE_STEPS
+from ballhound.report.study import Study
+from ballhound.report.style import styled
+from ballhound.results import result_rows
+from ballhound_core.settings import STEP_SECONDS
+from brain.health import AT_BOUND, REVIEW_STEPS, SILENT_STEPS
+
+RESULTS = (
+    f"The first rows count the whole training life; a frame is every {FRAME_STEPS}th step. Frozen: "
+    f"{TRIALS} fresh episodes of {TRIAL_STEPS * STEP_SECONDS:g} s with plasticity and exploration "
+    f"off, and any ball {TRIAL_DISTANCE:g} m away at bearings round the circle. World-model errors "
+    "are means over the last third of the life. What is read from the pose is the share that an "
+    "affine readout explains, on episodes that it was not fit to."
+)
+LEARNING = (
+    "The share of frames near the ball during training, with exploration on. Each point closes a "
+    "window that began at the point before. The counts are exact, even if the log is thinned."
+)
+DISTANCE = (
+    "From the robot's base to the ball, in short bins of the life. The strip below marks long "
+    "streaks, paler where they fill only part of a bin. A triangle marks a bin with a fall."
+)
+PATHS = (
+    "The robot's base from above, one line for each episode. It starts at the origin, facing +x. "
+    "On the left, like numbers mark the end of an episode and its ball. On the right are the "
+    f"{TRIALS} frozen trials of the results table."
+)
+POLICY = (
+    "What the frozen spiking network commands when it is shown a ball at each place, with the body "
+    f"at rest: the mean over {MEASURE_STEPS * STEP_SECONDS:g} s, after "
+    f"{SETTLE_STEPS * STEP_SECONDS:g} s to settle. Bearing is as the robot sees it, and commands "
+    "are before the proximity brake. Blue on the left and red on the right is turning to the ball."
+)
+SPIKES = (
+    f"The {STRETCH_SECONDS:g} s that follow the newest checkpoint, with learning and exploration "
+    f"as in training. A row is a neuron; of a larger layer, up to {SHOWN} evenly spaced ones are "
+    f"shown. Below is each motor pool's mean rate, in bins of {RATE_STEPS * STEP_SECONDS:g} s. "
+    "A dashed vertical line marks a new episode."
+)
+FOOTFALLS = (
+    "Each foot's contacts with the ground in the physics, over the same seconds as the spikes, and "
+    "its share of that time. F is front, R rear; then L is left, R right. In a trot, feet of one "
+    "colour land together."
+)
+HEALTH = (
+    f"The network is reviewed every {REVIEW_STEPS:,} steps. A neuron is silent after "
+    f"{SILENT_STEPS:,} steps without a spike, so that curve starts there. A weight is at a "
+    f"bound from {AT_BOUND:.0%} of it. Final rates are over the seconds of the spike raster."
+)
+WORLD_MODEL = (
+    "The best frame's error on each event before learning from it, beside that of predicting no "
+    "change; the number of frames alive; and the size of the best one's pose. All are bin means."
+)
+
+
+def notes(studies: Sequence[Study]) -> list[str]:
+    return [f"{study.name} {note}" for study in studies for note in _caveats(study)]
+
+
+def _caveats(study: Study) -> Iterator[str]:
+    config = study.config
+    if study.lived < config.steps:
+        yield f"is unfinished, and shown as of step {study.lived:,} of {config.steps:,}."
+    if study.lived < REVIEW_STEPS:
+        yield f"has lived under {REVIEW_STEPS:,} steps, so its network has not been reviewed yet."
+    if config.run.log_every > 1:
+        yield (
+            f"logs one frame in {config.run.log_every:,}. Its table and learning curve count every "
+            "frame; its distance plot may miss streaks, and shows falls late."
+        )
+    if not config.world.ball:
+        yield "has no ball, and so no learning curve, distance or policy."
+    if not config.brain.world_model.enabled:
+        yield "has no world model."
+
+
+def tables(studies: Sequence[Study]) -> list[Table]:
+    headings = ["", *(study.name for study in studies)]
+    results = Table("Results", headings, result_rows([study.figures for study in studies]), RESULTS)
+    configs = [load_config(), *(study.config for study in studies)]
+    settings = [[name, *(str(attrgetter(name)(c)) for c in configs)] for name in fields()]
+    changed = [row for row in settings if len(set(row[1:])) > 1]
+    if not changed:
+        return [results]
+    return [results, Table("Changed settings", ["", "default", *headings[1:]], [changed])]
+
+
+@styled()
+def plates(studies: Sequence[Study]) -> list[Plate]:
+    """Each figure shows the runs that it applies to, and is left out if there are none."""
+    with_ball = [study for study in studies if study.config.world.ball]
+    logged = [study for study in with_ball if len(study.curve.steps)]
+    modelled = [s for s in studies if s.config.brain.world_model.enabled and len(s.curve.steps)]
+    contents = (
+        ("Learning curve", life_plots.learning, logged, LEARNING),
+        ("Distance", life_plots.distance, logged, DISTANCE),
+        ("Paths", space_plots.paths, studies, PATHS),
+        ("Policy", space_plots.policy, with_ball, POLICY),
+        ("Spikes", stretch_plots.spikes, studies, SPIKES),
+        ("Footfalls", stretch_plots.footfalls, studies, FOOTFALLS),
+        ("Network health", life_plots.health, studies, HEALTH),
+        ("World model", life_plots.world_model, modelled, WORLD_MODEL),
+    )
+    return [Plate(title, draw(shown), caption) for title, draw, shown, caption in contents if shown]

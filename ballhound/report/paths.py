@@ -1,0 +1,55 @@
+"""Where the robot and the ball went, seen from above: early in a life, and in frozen trials."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ballhound.evaluation import TRIALS, frozen_trials
+from ballhound.life import Life
+from ballhound.metrics import NEAR, Tally
+from ballhound.runs.folder import Run
+from ballhound.runs.frame_log import Columns
+
+EARLY_STEPS = 15_000
+
+
+@dataclass(frozen=True)
+class Track:
+    """One episode."""
+
+    robot: np.ndarray  # x and y of each frame, m
+    ball: np.ndarray  # the same; empty with no ball
+    arrival: int  # the first frame that was near, or the last frame if none was
+
+
+def early_tracks(run: Run, lived: int) -> list[Track]:
+    """The life's beginning is lived again, since a thinned log has too few points for a path."""
+    life = Life(run.config.changed({"run.log_every": 1, "run.checkpoint_every": EARLY_STEPS}))
+    life.restore(run.checkpoints.load(at_most=0))
+    life.advance(min(lived, EARLY_STEPS))
+    return _tracks(life.take_frames())
+
+
+def frozen_tracks(life: Life) -> tuple[list[Tally], list[Track]]:
+    """The trials of `ballhound eval`: their tallies, and their tracks."""
+    tallies, tracks = [], []
+    for tally in frozen_trials(life, TRIALS, seed=0):
+        tallies.append(tally)
+        tracks += _tracks(life.take_frames())
+    return tallies, tracks
+
+
+def _tracks(frames: Columns) -> list[Track]:
+    tracks = []
+    for episode in np.unique(frames["episode"]):
+        rows = frames["episode"] == episode
+        robot, ball = (_places(frames, body, rows) for body in ("base", "ball"))
+        near = np.flatnonzero(frames["distance"][rows] < NEAR)
+        tracks.append(Track(robot, ball, near[0] if len(near) else len(robot) - 1))
+    return tracks
+
+
+def _places(frames: Columns, body: str, rows: np.ndarray) -> np.ndarray:
+    if f"{body}_x" not in frames:
+        return np.empty((0, 2))
+    return np.c_[frames[f"{body}_x"], frames[f"{body}_y"]][rows]

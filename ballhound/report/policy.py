@@ -1,0 +1,42 @@
+"""What a frozen spiking network commands, for a ball held at each bearing and distance."""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from ballhound.life import Life
+from ballhound_core.sighting import Sighting
+from brain.mind import new_episode, think
+
+BEARING_EDGES = np.linspace(-180, 180, 25)  # degrees, left positive
+DISTANCE_EDGES = np.geomspace(0.35, 6, 11)  # m
+BEARINGS = (BEARING_EDGES[:-1] + BEARING_EDGES[1:]) / 2
+DISTANCES = np.sqrt(DISTANCE_EDGES[:-1] * DISTANCE_EDGES[1:])
+SETTLE_STEPS, MEASURE_STEPS = 40, 100
+
+
+@dataclass(frozen=True)
+class Policy:
+    """A row for each distance and a column for each bearing."""
+
+    speed: np.ndarray  # m/s, before the brake
+    turn: np.ndarray  # rad/s, left positive
+
+
+def measure_policy(life: Life) -> Policy:
+    """Show the brain of a frozen life each sighting in turn, while its body stands still."""
+    life.simulation.reset()
+    mind, obs = life.mind, life.simulation.task.obs
+    commands = []
+    for distance, bearing in product(DISTANCES, BEARINGS):
+        seen = Sighting(present=True, visible=True, distance=distance, heading=bearing / 180)
+        new_episode(mind, 0.0)
+        given = []
+        for _ in range(SETTLE_STEPS + MEASURE_STEPS):
+            think(mind, obs, 0.0, seen)
+            given.append((mind.speed, mind.turn))
+        commands.append(np.mean(given[SETTLE_STEPS:], axis=0))
+    speed, turn = np.transpose(commands).reshape(2, len(DISTANCES), len(BEARINGS))
+    cpg = life.config.brain.cpg
+    return Policy(speed * cpg.top_speed, turn * cpg.max_turn)

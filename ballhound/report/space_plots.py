@@ -1,0 +1,87 @@
+"""Figures over space: paths on the ground, and the policy over the ball's place."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from ballhound.metrics import NEAR
+from ballhound.report.paths import EARLY_STEPS, Track
+from ballhound.report.policy import BEARING_EDGES, DISTANCE_EDGES
+from ballhound.report.study import Study
+from ballhound.report.style import BLACK, BLUE, SKY, VERMILION, key, legend, new_figure, wrapped
+
+SEARCH: dict[str, Any] = {"color": BLUE, "linewidth": 1.1}
+AFTER: dict[str, Any] = {"color": SKY, "linewidth": 0.6}
+ROLL: dict[str, Any] = {"color": VERMILION, "linewidth": 0.5, "alpha": 0.5}
+NUMBERED = 6  # early episodes; more would hide the paths
+BALL: dict[str, Any] = {"marker": "o", "color": VERMILION, "linestyle": ""}
+START: dict[str, Any] = {"marker": ">", "color": BLACK, "linestyle": ""}
+
+
+def paths(studies: Sequence[Study]) -> Figure:
+    figure, grid = new_figure(0.5 + 3.4 * len(studies), len(studies), 2, sharex=True, sharey=True)
+    tracks = [track for study in studies for track in study.early + study.frozen]
+    reach = 1.1 * max(np.abs(np.r_[t.robot, t.ball]).max() for t in tracks)
+    for (early, frozen), study in zip(grid, studies, strict=True):
+        first = f"Training, up to step {min(study.lived, EARLY_STEPS):,}"
+        _tracks(early, study.early, f"{wrapped(study.name)}\n{first}")
+        _tracks(frozen, study.frozen, f"Frozen at step {study.lived:,}")
+        for number, track in enumerate(study.early[:NUMBERED], 1):
+            for place, colour in ((track.robot[-1:], BLUE), (track.ball[:1], VERMILION)):
+                for x, y in place:
+                    early.annotate(
+                        str(number), (x, y), (3, 3), textcoords="offset points", c=colour
+                    )
+        early.set(xlim=(-reach, reach), ylim=(-reach, reach), ylabel="y (m)")
+    for axes in grid[-1]:
+        axes.set(xlabel="x (m)")
+    keys = [key("start", **START), key("robot", **SEARCH)]
+    if any(study.config.world.ball for study in studies):
+        keys += [
+            key(f"after first within {NEAR:g} m", **AFTER),
+            key("ball and its path", **BALL | {"linestyle": "-", "linewidth": 0.5}),
+        ]
+    legend(figure, keys)
+    return figure
+
+
+def _tracks(axes: Axes, tracks: Sequence[Track], title: str) -> None:
+    axes.add_collection(LineCollection([t.ball for t in tracks], **ROLL))
+    axes.add_collection(LineCollection([t.robot[t.arrival :] for t in tracks], **AFTER))
+    axes.add_collection(LineCollection([t.robot[: t.arrival + 1] for t in tracks], **SEARCH))
+    axes.plot(*np.reshape([track.ball[:1] for track in tracks], (-1, 2)).T, **BALL)
+    axes.plot(0, 0, **START)
+    axes.set(title=title, aspect="equal")
+
+
+def policy(studies: Sequence[Study]) -> Figure:
+    figure, grid = new_figure(1 + 1.9 * len(studies), len(studies), 2, sharex=True, sharey=True)
+    max_turn = max(study.config.brain.cpg.max_turn for study in studies)
+    top_speed = max(study.config.brain.cpg.top_speed for study in studies)
+    cells = BEARING_EDGES, DISTANCE_EDGES
+    seamless = {"edgecolors": "face", "linewidth": 0.6}
+    for (left, right), study in zip(grid, studies, strict=True):
+        assert study.policy
+        turn = left.pcolormesh(
+            *cells, study.policy.turn, cmap="RdBu", vmin=-max_turn, vmax=max_turn, **seamless
+        )
+        speed = right.pcolormesh(
+            *cells, study.policy.speed, cmap="viridis", vmin=0, vmax=top_speed, **seamless
+        )
+        left.set(title=wrapped(study.name), ylabel="Ball's distance (m)", yscale="log")
+    left.set(xlim=(180, -180), xticks=range(-180, 181, 90))  # the robot's left on the page's left
+    left.set_yticks([0.5, 1, 2, 4], ["0.5", "1", "2", "4"])
+    left.minorticks_off()
+    for axes, mesh, label in (
+        (left, turn, "Turn command (rad/s, left positive)"),
+        (right, speed, "Speed command (m/s)"),
+    ):
+        axes.set(xlabel="Ball's bearing (°, left positive)")
+        bar = figure.colorbar(mesh, ax=axes, location="bottom", label=label, aspect=30, pad=0.04)
+        if mesh is turn:
+            bar.ax.invert_xaxis()
+    return figure

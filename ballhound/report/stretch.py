@@ -1,0 +1,54 @@
+"""Spikes and footfalls of the few seconds that follow a checkpoint."""
+
+from dataclasses import dataclass
+
+import mujoco
+import numpy as np
+
+from ballhound.rerun import rerun
+from ballhound.runs.folder import Run
+from ballhound_core.settings import STEP_SECONDS
+from brain.coding import POOLS
+from brain.wiring import layers
+from sim.model import feet
+
+STRETCH_STEPS = 600
+STRETCH_SECONDS = STRETCH_STEPS * STEP_SECONDS
+LAYERS = ("input", "hidden", "inhibitory", "motor")
+SHOWN = 256  # neurons of a layer, at most
+
+
+@dataclass(frozen=True)
+class Stretch:
+    spikes: dict[str, np.ndarray]  # by layer, then step: whether each of its shown neurons fired
+    rates: np.ndarray  # of every neuron, Hz
+    pools: np.ndarray  # by step: the mean rate in each motor pool, Hz
+    stance: np.ndarray  # by step: whether each foot touched the ground
+    restarts: np.ndarray  # the times at which a new episode began, s
+
+
+def record_stretch(run: Run, checkpoint: int) -> Stretch:
+    groups = layers(run.config.brain.snn)
+    fired = np.zeros((STRETCH_STEPS, sum(map(len, groups))), bool)
+    grounded, episodes = [], []
+    for step, life, spiked in rerun(run, checkpoint + 1, checkpoint + STRETCH_STEPS):
+        fired[step - checkpoint - 1, spiked] = True
+        grounded.append(_grounded(life.simulation.model, life.simulation.data))
+        episodes.append(life.tally.episodes)
+    foot_geoms = feet(life.simulation.model)
+    return Stretch(
+        spikes={
+            name: fired[:, group[:: len(group) // (SHOWN + 1) + 1]]
+            for name, group in zip(LAYERS, groups, strict=True)
+        },
+        rates=fired.mean(axis=0) / STEP_SECONDS,
+        pools=fired[:, groups[-1].reshape(len(POOLS), -1)].mean(axis=2) / STEP_SECONDS,
+        stance=np.array([[foot in geoms for foot in foot_geoms] for geoms in grounded]),
+        restarts=(np.flatnonzero(np.diff(episodes)) + 1) * STEP_SECONDS,
+    )
+
+
+def _grounded(model: mujoco.MjModel, data: mujoco.MjData) -> np.ndarray:
+    """The geoms of the active contacts with anything fixed to the world."""
+    pairs = data.contact.geom[data.contact.efc_address >= 0]
+    return pairs[(model.body_weldid[model.geom_bodyid[pairs]] == 0).any(axis=1)]
