@@ -1,0 +1,1 @@
+"""Many runs from one file: arms times seeds, on this machine or a Dask cluster."""

@@ -1,0 +1,52 @@
+"""`ballhound sweep`."""
+
+from pathlib import Path
+
+import click
+
+from ballhound_core.errors import BallhoundError
+
+
+@click.command()
+@click.argument("file", metavar="SWEEP.yaml", type=click.Path(path_type=Path))
+@click.option(
+    "--out",
+    required=True,
+    metavar="DIR",
+    type=click.Path(path_type=Path),
+    help="Where the runs and results go.",
+)
+@click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes.  [default: one a core]"
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+def sweep(file: Path, out: Path, jobs: int | None, scheduler: str | None) -> None:
+    """Train and evaluate every arm of a sweep file with every seed, and compare the arms.
+
+    Run again, it does only what is missing.
+    """
+    from ballhound.sweep.plan import read_sweep
+
+    planned = read_sweep(file, out)
+
+    from ballhound.sweep.page import write_page
+    from ballhound.sweep.runner import run_sweep
+    from ballhound.sweep.statistics import MEASURES, summarise
+    from ballhound.sweep.tables import text_table, write_csvs
+    from ballhound.terminal import print_table
+
+    try:
+        results, failed = run_sweep(planned, out, jobs, scheduler)
+    except KeyboardInterrupt:
+        click.echo("Stopped. The same command continues the sweep.", err=True)
+        raise
+    if any(results.values()):
+        for measure in MEASURES:
+            if arms := summarise(results, measure):
+                headings, rows = text_table(measure, arms)
+                print_table(headings, [rows])
+        write_csvs(out, results)
+        write_page(out / "report.html", file.stem, results)
+        click.echo(f"Wrote summary.csv, runs.csv and report.html in {out}.")
+    if failed:
+        raise BallhoundError(f"{len(failed)} runs failed. The same command tries them again.")

@@ -1,0 +1,66 @@
+"""A sweep's report: its tables, every seed beside its arm's median, and the learning curves."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from ballhound.report import page, style
+from ballhound.sweep.statistics import MEASURES, Measure, Results, Summary, summarise
+from ballhound.sweep.tables import text_table
+
+MAX_DRAWN = 24  # arms; the tables and CSV files hold them all
+
+
+@style.styled()
+def write_page(path: Path, title: str, results: Results) -> None:
+    tables, plates = [], []
+    for measure in MEASURES:
+        if arms := summarise(results, measure):
+            headings, rows = text_table(measure, arms)
+            tables.append(page.Table(measure.label, ["Arm", *headings[1:]], [rows]))
+            if measure.key == "near_fraction":
+                caption = "A dot for each seed; the median with its 95% bootstrap interval."
+                plates.append(
+                    page.Plate(f"{measure.label} by seed", _seeds(measure, arms), caption)
+                )
+    if plates:
+        caption = "The share of frames within 1 m of the ball while training: medians over seeds."
+        plates.append(page.Plate("Learning curves", _curves(results), caption))
+    notes = ["A paired difference is the median, over seeds, of an arm less the first arm."]
+    page.write_page(path, title, tables, plates, notes)
+
+
+def _seeds(measure: Measure, arms: Mapping[str, Summary]) -> Figure:
+    drawn = list(arms.items())[:MAX_DRAWN]
+    figure, ((axes,),) = style.new_figure(0.8 + 0.28 * len(drawn))
+    for row, (_, found) in enumerate(drawn):
+        values, estimate = list(found.values.values()), found.estimate
+        rows = row + np.linspace(-0.2, 0.2, len(values) + 2)[1:-1]
+        axes.plot(values, rows, "o", color=style.SKY, markersize=3, clip_on=False)
+        axes.plot([estimate.low, estimate.high], [row, row], color=style.BLACK)
+        axes.plot(estimate.median, row, "|", color=style.BLACK, markersize=10, clip_on=False)
+    axes.set_yticks(range(len(drawn)), [style.wrapped(arm) for arm, _ in drawn])
+    axes.set(xlim=(0, 1), ylim=(len(drawn) - 0.5, -0.5), xlabel=f"{measure.label} (% of frames)")
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def _curves(results: Results) -> Figure:
+    figure, ((axes,),) = style.new_figure(3.4)
+    keys, last = [], 0
+    for index, (arm, runs) in enumerate(list(results.items())[:MAX_DRAWN]):
+        curves: Sequence = [figures["curve"] for figures in runs.values() if figures["curve"]]
+        if curves:
+            steps, near = np.median(curves, axis=0)
+            axes.plot(steps, near, **style.line_style(index))
+            keys.append(style.key(arm, **style.line_style(index)))
+            last = max(last, int(steps[-1]))
+    style.step_axis(axes, last)
+    axes.set(ylim=(0, 1), ylabel="Near (% of frames)")
+    axes.yaxis.set_major_formatter(PercentFormatter(1))
+    if keys:
+        style.legend(figure, keys)
+    return figure

@@ -1,0 +1,125 @@
+"""A sweep file, and the runs that it asks for."""
+
+import math
+import re
+from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import product
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field, ValidationError
+
+from ballhound.config import Config, explain, find_config, load_config
+from ballhound.yaml_file import read_mapping
+from ballhound_core.errors import InputError
+from ballhound_core.settings import Settings
+
+MAX_RUNS = 20_000
+
+
+class SweepFile(Settings):
+    config: str = "ball"
+    """A preset, or a settings file relative to the sweep file."""
+    steps: int = Field(default=0, ge=1)
+    """Length of each life, in place of the config's."""
+    seeds: list[Annotated[int, Field(ge=0, lt=2**63)]] = Field(min_length=1)
+    """Every arm lives once with each seed."""
+    set: dict[str, Any] = Field(default={})
+    """Settings that all arms share."""
+    arms: dict[str, Any] = Field(default={})
+    """Named arms, each with the settings that differ. The first is the baseline."""
+    grid: dict[str, Annotated[list[str], Field(min_length=1)]] = Field(default={})
+    """Values for each of some settings. Every combination is crossed with every arm."""
+    trials: int = Field(default=20, ge=1, le=10_000)
+    """Frozen trials for each run."""
+    frozen: dict[str, str] = Field(default={})
+    """Settings that change for the frozen trials only, by dotted key."""
+
+
+@dataclass(frozen=True)
+class Job:
+    arm: str
+    config: Config
+    path: Path
+    trials: int
+    frozen: tuple[str, ...]
+
+
+def read_sweep(file: Path, out: Path) -> list[Job]:
+    """Every run's settings, all checked before any starts. Arms vary fastest."""
+    content = read_mapping(file)
+    try:
+        return _jobs(_parse(content), file.parent, out.resolve())
+    except InputError as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def _parse(content: dict[str, Any]) -> SweepFile:
+    lowered = {key.lower(): value for key, value in content.items()}
+    if len(lowered) < len(content):
+        raise InputError("duplicate keys that differ only in letter case")
+    for key in lowered.keys() - SweepFile.model_fields.keys():
+        nearest = get_close_matches(key, SweepFile.model_fields, n=1, cutoff=0)[0]
+        raise InputError(f"unknown key {key!r}. Did you mean {nearest!r}?")
+    try:
+        sweep = SweepFile.model_validate({key: v for key, v in lowered.items() if v != ""})
+    except ValidationError as error:
+        raise InputError(explain(error)) from None
+    if len(set(sweep.seeds)) < len(sweep.seeds):
+        raise InputError("seeds: one is listed twice")
+    runs = len(sweep.seeds) * max(len(sweep.arms), 1) * math.prod(map(len, sweep.grid.values()))
+    if runs > MAX_RUNS:
+        raise InputError(f"{runs:,} runs are more than the limit of {MAX_RUNS:,}")
+    return sweep
+
+
+def _jobs(sweep: SweepFile, folder: Path, out: Path) -> list[Job]:
+    base = load_config(find_config(sweep.config, folder)).changed(sweep.set, folder)
+    base = base.changed({"steps": sweep.steps} if sweep.steps else {})
+    arms = _arms(sweep, base, folder)
+    for config in arms.values():
+        config.changed(sweep.frozen)
+    frozen = tuple(f"{key}={value}" for key, value in sweep.frozen.items())
+    folders = {arm: out / _folder_name(arm) for arm in arms}
+    if len({str(path).lower() for path in folders.values()}) < len(arms):
+        raise InputError("two arms' names differ only in punctuation or letter case")
+    return [
+        Job(
+            arm,
+            config.model_copy(update={"seed": seed}),
+            folders[arm] / f"seed-{seed}",
+            sweep.trials,
+            frozen,
+        )
+        for seed in sweep.seeds
+        for arm, config in arms.items()
+    ]
+
+
+def _arms(sweep: SweepFile, base: Config, folder: Path) -> dict[str, Config]:
+    arms = {}
+    for (arm, changes), values in product(
+        (sweep.arms or {"": {}}).items(), product(*sweep.grid.values())
+    ):
+        point = dict(zip(sweep.grid, values, strict=True))
+        name = " ".join([arm, *(f"{key}={value}" for key, value in point.items())]).strip()
+        if not isinstance(changes, dict) and changes not in ("", "~", "null"):
+            raise InputError(f"arm {arm!r}: expected settings, such as {{brain.learn: false}}")
+        if (name := name or "default") in arms:
+            raise InputError(f"arm {name!r} comes twice")
+        try:
+            own = changes if isinstance(changes, dict) else {}
+            arms[name] = base.changed(own, folder).changed(point, folder)
+        except InputError as error:
+            raise InputError(f"arm {name!r}: {error}") from None
+        if arms[name].seed != base.seed:
+            raise InputError(f"arm {name!r}: the seed comes from `seeds`")
+    return arms
+
+
+def _folder_name(arm: str) -> str:
+    name = re.sub(r"[^\w=+.-]", "_", arm).lstrip(".") or "_"
+    if len(name.encode()) > 200:
+        raise InputError(f"arm {arm[:40]!r}…: the name is longer than the limit of 200 bytes")
+    return name

@@ -1,0 +1,62 @@
+"""Run what a sweep is missing."""
+
+import logging
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from ballhound.sweep.cluster import run_on_cluster
+from ballhound.sweep.local import run_locally, usable_cores
+from ballhound.sweep.plan import Job
+from ballhound.sweep.statistics import Results
+from ballhound.sweep.work import stored_result
+from ballhound.terminal import progress_bar
+from ballhound_core.errors import BallhoundError, InputError
+
+log = logging.getLogger("ballhound")
+
+
+def run_sweep(
+    jobs: list[Job], out: Path, workers: int | None, scheduler: str | None
+) -> tuple[Results, list[Job]]:
+    """The figures of the runs that have ended well, and the jobs that failed."""
+    results: dict[str, dict[int, Any]] = {job.arm: {} for job in jobs}
+    missing: list[Job] = []
+    failed: list[Job] = []
+    for job in jobs:
+        if stored := stored_result(job):
+            results[job.arm][job.config.seed] = stored
+        else:
+            missing.append(job)
+    if not missing:
+        return results, failed
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot create {out}: {error.strerror}") from None
+    if scheduler:
+        ending = run_on_cluster(missing, scheduler, out)
+    else:
+        ending = run_locally(missing, workers or usable_cores())
+    done = len(jobs) - len(missing)
+    log.info("%d of %d runs to do.", len(missing), len(jobs))
+    with closing(ending), progress_bar("Sweep") as update:
+        update(done, len(jobs))
+        for job, future in ending:
+            done += 1
+            name = f"{job.arm}, seed {job.config.seed}"
+            try:
+                results[job.arm][job.config.seed] = future.result()
+                logging.getLogger("ballhound.progress").info("%d/%d %s", done, len(jobs), name)
+            except Exception as error:
+                failed.append(job)
+                log.warning("%s failed: %s", name, _reason(error))
+            update(done, len(jobs), f"{len(failed)} failed" * bool(failed))
+    return results, failed
+
+
+def _reason(error: BaseException) -> str:
+    if isinstance(error, BrokenProcessPool):
+        return "its worker died"
+    return str(error) if isinstance(error, BallhoundError) else repr(error)

@@ -1,0 +1,61 @@
+"""A sweep's results as text tables and CSV files."""
+
+import csv
+import io
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ballhound.runs.atomic import write_text
+from ballhound.sweep.statistics import MEASURES, Measure, Results, Summary, summarise
+
+GROUPS = ("lifetime", "frozen", "network", "world_model")
+
+
+def text_table(measure: Measure, arms: Mapping[str, Summary]) -> tuple[list[str], list[list[str]]]:
+    headings = [measure.label, "Seeds", "Median [95% CI]", "Worst (seed)", "Paired difference"]
+    rows = [
+        [
+            arm,
+            str(len(found.values)),
+            found.estimate.text(measure.form),
+            f"{found.values[found.worst_seed]:{measure.form}} ({found.worst_seed})",
+            found.difference.text("+" + measure.form) if found.difference else "–",
+        ]
+        for arm, found in arms.items()
+    ]
+    return headings, rows
+
+
+def write_csvs(out: Path, results: Results) -> None:
+    runs = [
+        {"arm": arm, "seed": seed}
+        | {f"{group}_{key}": value for group in GROUPS for key, value in figures[group].items()}
+        for arm, seeds in results.items()
+        for seed, figures in sorted(seeds.items())
+    ]
+    arms = [
+        {"arm": arm, "measure": f"{measure.group}_{measure.key}", "seeds": len(found.values)}
+        | asdict(found.estimate)
+        | {"worst": found.values[found.worst_seed], "worst_seed": found.worst_seed}
+        | _difference(found)
+        for measure in MEASURES
+        for arm, found in summarise(results, measure).items()
+    ]
+    _write_csv(out / "runs.csv", runs)
+    _write_csv(out / "summary.csv", arms)
+
+
+def _difference(found: Summary) -> dict[str, float]:
+    parts = asdict(found.difference) if found.difference else {}
+    return {f"difference_{name}": value for name, value in parts.items()}
+
+
+def _write_csv(path: Path, rows: Sequence[dict[str, Any]]) -> None:
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list({key: None for row in rows for key in row}))
+    writer.writeheader()
+    for row in rows:  # a spreadsheet would take such a name for a formula
+        writer.writerow(row | {"arm": "'" * (row["arm"][0] in "=+-@\t\r") + row["arm"]})
+    write_text(path, text.getvalue())

@@ -1,0 +1,54 @@
+"""One job of a sweep, wherever it runs: train what is missing, evaluate, and keep the figures."""
+
+import json
+import logging
+from typing import Any
+
+from ballhound.report.curve import learning_curve, row_steps
+from ballhound.runs.atomic import write_text
+from ballhound.runs.folder import Run
+from ballhound.sweep.plan import Job
+from ballhound_core.errors import InputError
+
+RESULT = "evaluation.json"
+
+
+def stored_result(job: Job) -> dict[str, Any] | None:
+    """The job's figures, if they are there. Refuses a folder that holds another experiment."""
+    if not (job.path / "run.json").exists():
+        return None
+    began = Run(job.path).config
+    if began.steps > job.config.steps or began.changed({"steps": job.config.steps}) != job.config:
+        raise InputError(f"{job.path} holds a run with other settings. Choose another --out.")
+    try:
+        result = json.loads((job.path / RESULT).read_bytes())
+        return result if result["asked"] == _asked(job) else None
+    except (OSError, ValueError, KeyError, TypeError):
+        return None
+
+
+def work(job: Job) -> dict[str, Any]:
+    from ballhound.evaluation import evaluate
+    from ballhound.training import resume, train
+
+    logging.getLogger("ballhound.progress").disabled = True
+    if (job.path / "run.json").exists():
+        run = resume(job.path, job.config.steps)
+    else:
+        run = train(job.config, job.path)
+    result = evaluate(run, job.trials, job.config.seed, job.frozen) | {"asked": _asked(job)}
+    result["curve"] = _curve(run)
+    write_text(job.path / RESULT, json.dumps(result))
+    return result
+
+
+def _curve(run: Run) -> list[list[float]]:
+    """Steps and near fractions, or nothing where there is no ball or no logged frame."""
+    if not run.config.world.ball or run.config.steps < row_steps(run):
+        return []
+    curve = learning_curve(run)
+    return [curve.steps.tolist(), curve.near.tolist()]
+
+
+def _asked(job: Job) -> list[Any]:
+    return [job.config.steps, job.trials, list(job.frozen)]

@@ -1,0 +1,182 @@
+import csv
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from ballhound.sweep.plan import read_sweep
+from ballhound.sweep.statistics import MEASURES, summarise
+from ballhound_core.errors import InputError
+
+SWEEP = """
+config: ball
+steps: 3000
+trials: 1
+frozen: {world.episode_steps: 500}
+seeds: [1, 2]
+arms:
+  full: {}
+  "=<b>$no$": {brain.learn: false}
+"""
+
+
+def write(folder, text=SWEEP):
+    (folder / "sweep.yaml").write_text(text)
+    return folder / "sweep.yaml"
+
+
+def rows(path):
+    return list(csv.DictReader(path.read_text().splitlines()))
+
+
+def workers(process):
+    return [
+        p for p in psutil.Process(process.pid).children() if "spawn_main" in " ".join(p.cmdline())
+    ]
+
+
+@pytest.fixture(scope="module")
+def done(cli, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("sweep")
+    result = cli("sweep", write(folder), "--out", folder / "out")
+    assert result.returncode == 0, result.stderr
+    assert "Paired difference" in result.stdout
+    return folder / "out"
+
+
+def test_it_ends_with_csvs_and_a_report_in_which_names_stay_text(done):
+    assert [(row["arm"], row["seed"]) for row in rows(done / "runs.csv")] == [
+        (arm, seed) for arm in ("full", "'=<b>$no$") for seed in "12"
+    ]
+    assert rows(done / "summary.csv")[1]["difference_median"]
+    assert "=&lt;b&gt;$no$" in (done / "report.html").read_text()
+
+
+def test_run_again_it_does_only_what_is_missing(cli, done):
+    kept = done / "full/seed-1/evaluation.json"
+    before, table = kept.stat().st_mtime_ns, (done / "runs.csv").read_text()
+    (done / "full/seed-2/evaluation.json").unlink()
+    assert "1 of 4 runs to do" in cli("sweep", done.parent / "sweep.yaml", "--out", done).stderr
+    assert (kept.stat().st_mtime_ns, (done / "runs.csv").read_text()) == (before, table)
+
+
+def test_a_folder_of_other_settings_is_refused(cli, done, tmp_path):
+    result = cli("sweep", write(tmp_path, SWEEP.replace("ball", "chase")), "--out", done)
+    assert (result.returncode, "other settings" in result.stderr) == (2, True)
+
+
+def test_a_failed_run_and_a_dead_worker_do_not_stop_the_rest(spawn, wait_until, tmp_path):
+    text = SWEEP.replace("[1, 2]", "[1]").replace(
+        "full: {}", "endless: {steps: 1e9}\n  broken: {world.scenery: gone.xml}"
+    )
+    process = spawn("sweep", write(tmp_path, text), "--out", tmp_path / "out", "--jobs", 1)
+    wait_until((tmp_path / "out/endless/seed-1").exists)
+    workers(process)[0].kill()
+    _, said = process.communicate()
+    assert process.returncode == 1
+    assert "endless, seed 1 failed: its worker died" in said
+    assert "gone.xml: no such file" in said
+    assert len(rows(tmp_path / "out/runs.csv")) == 1
+
+
+def test_ctrl_c_leaves_no_process_behind(spawn, wait_until, tmp_path):
+    process = spawn(
+        "sweep", write(tmp_path, SWEEP.replace("3000", "1e9")), "--out", tmp_path, "--jobs", 2
+    )
+    wait_until(lambda: len(list(tmp_path.glob("*/seed-1"))) == 2)
+    children = workers(process)
+    os.killpg(process.pid, signal.SIGINT)
+    _, said = process.communicate()
+    assert (process.returncode, "Traceback" in said) == (130, False)
+    assert [child.is_running() for child in children] == [False, False]
+
+
+@pytest.fixture
+def cluster(tmp_path, wait_until):
+    """A real scheduler's address and its two workers."""
+    dask, file = [sys.executable, "-m", "dask"], tmp_path / "scheduler.json"
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    local += ["--scheduler-file", str(file)]
+    roles = [["scheduler", "--port", "0"]] + [["worker", "--nthreads", "1", "--no-nanny"]] * 2
+    started = [subprocess.Popen(dask + role + local, stderr=subprocess.DEVNULL) for role in roles]
+    wait_until(lambda: file.exists() and file.read_text().endswith("}"))
+    yield json.loads(file.read_text())["address"], started[1:]
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(
+    cluster, spawn, wait_until, done, tmp_path
+):
+    address, dask_workers = cluster
+    process = spawn("sweep", write(tmp_path), "--out", tmp_path / "out", "--scheduler", address)
+
+    def training():
+        holding = [
+            w
+            for w in dask_workers
+            if any(f.path.endswith("/.lock") for f in psutil.Process(w.pid).open_files())
+        ]
+        if holding:
+            holding[0].kill()
+        return holding
+
+    wait_until(training)
+    assert process.communicate() and process.returncode == 0
+    assert (tmp_path / "out/runs.csv").read_text() == (done / "runs.csv").read_text()
+
+
+def test_a_grid_is_crossed_with_the_arms(tmp_path):
+    text = "seeds: [5]\narms: {a: , b: {world.blink: yes}}\n"
+    text += "grid: {brain.snn.learning_rate: [1e-3, 0.1]}"
+    jobs = read_sweep(write(tmp_path, text), tmp_path)
+    assert [
+        (j.config.world.blink, j.config.brain.snn.learning_rate, j.config.seed) for j in jobs
+    ] == [(blink, rate, 5) for blink in (False, True) for rate in (0.001, 0.1)]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("seed: [1]", "Did you mean 'seeds'"),
+        ("seeds: [1, 1]", "twice"),
+        ("seeds: [1]\narms: {a: {brain.lern: no}}", "arm 'a': unknown setting"),
+        ("seeds: [1]\narms: {a b: {}, a/b: {}}", "differ only in punctuation"),
+        (f"seeds: {list(range(200))}\ngrid: {{steps: {list(range(1, 200))}}}", "limit of 20,000"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_sweep_file_gets_its_cause(tmp_path, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_sweep(write(tmp_path, text), tmp_path)
+
+
+@pytest.mark.parametrize(
+    "file", sorted(Path(__file__).parents[2].glob("examples/sweeps/*.yaml")), ids=lambda p: p.stem
+)
+def test_the_shipped_sweeps_are_sound(file, tmp_path):
+    assert len({job.path for job in read_sweep(file, tmp_path)}) >= 20
+
+
+def test_differences_are_paired_by_seed():
+    def arm(**values):
+        return {
+            int(seed[1:]): {"frozen": {"near_fraction": value}} for seed, value in values.items()
+        }
+
+    found = summarise(
+        {"a": arm(s1=0.1, s2=0.5, s3=0.9), "b": arm(s3=1.0, s2=0.6, s4=0.0)}, MEASURES[0]
+    )
+    assert (found["a"].estimate.median, found["a"].estimate.low, found["a"].difference) == (
+        0.5,
+        0.1,
+        None,
+    )
+    assert found["b"].worst_seed == 4
+    assert (found["b"].difference.low, found["b"].difference.high) == pytest.approx((0.1, 0.1))
