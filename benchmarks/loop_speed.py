@@ -1,0 +1,147 @@
+"""Training and the environments, beside bare `mj_step` replaying the same torques."""
+
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+
+import gymnasium
+import numpy as np
+
+import ballhound
+from ballhound.life import Life
+from ballhound_core.jit import kernel
+from benchmarks.timing import ROUNDS, Row, paired, seconds
+from brain import CognitiveBrain
+from sim.binding import mj_resetData, mj_step
+
+JOINTS, COMMANDS = "Ballhound/Go2Ball-v0", "Ballhound/Go2BallCommand-v0"
+SEED = 77
+
+
+@kernel
+def replay(body, start, torques):
+    mj_resetData(body.model, body.data)
+    for i in range(len(start)):
+        body.qpos[i] = start[i]
+    for row in torques:
+        for i in range(len(row)):
+            body.ctrl[i] = row[i]
+        mj_step(body.model, body.data)
+
+
+def python_loop(config, each_step=None):
+    env, brain = gymnasium.make(JOINTS, config=config), CognitiveBrain(config.brain, config.seed)
+    (obs, info), reward = env.reset(seed=config.seed), 0.0
+
+    def live():
+        nonlocal obs, info, reward
+        for _ in range(config.steps):
+            action = brain.process(obs, reward, info)
+            if each_step:
+                each_step(env.unwrapped, action, False)
+            obs, reward, terminated, truncated, info = env.step(action)
+            if each_step:
+                each_step(env.unwrapped, action, True)
+            if terminated or truncated:
+                brain.new_episode(reward)
+                (obs, info), reward = env.reset(), 0.0
+
+    return seconds(live)
+
+
+class Recording:
+    """A life's actions and torques, and the time that MuJoCo alone needs for them."""
+
+    def __init__(self, config):
+        self.config, self.actions, episodes = config, [], []
+
+        def note(env, action, done):
+            if done:
+                episodes[-1][1].append(env.data.ctrl.copy())
+                self.actions.append(action)
+                self.last = env.data.qpos.copy()
+            elif env.data.time == 0:
+                episodes.append((env.data.qpos.copy(), []))
+
+        python_loop(config, note)
+        self.episodes = [(start, np.array(torques)) for start, torques in episodes]
+        self.simulation = Life(config).simulation
+        self.bare()
+        assert (self.simulation.data.qpos == self.last).all(), "the replay is not the same life"
+
+    def bare(self):
+        body = self.simulation.task.body
+        return seconds(lambda: [replay(body, *episode) for episode in self.episodes])
+
+    def training(self):
+        """All of `train`: building the model, the run's folder, its log and its checkpoints."""
+        with tempfile.TemporaryDirectory() as folder:
+            return seconds(lambda: ballhound.train(self.config, folder))
+
+    def env_steps(self):
+        env = gymnasium.make(JOINTS, config=self.config)
+        env.reset(seed=self.config.seed)
+
+        def play():
+            for action in self.actions:
+                _, _, terminated, truncated, _ = env.step(action)
+                if terminated or truncated:
+                    env.reset()
+
+        return seconds(play)
+
+    def row(self, what, ours, target):
+        time, ratio = paired(ours, self.bare)
+        measured = f"{ratio:.0%} ({self.config.steps / time:,.0f} steps/s)"
+        return Row(what, "bare `mj_step`", measured, target)
+
+
+def loops() -> Iterator[Row]:
+    life = Recording(ballhound.load_config("ball", [f"seed={SEED}"]))
+    yield life.row("Default training, everything on", life.training, "≥ 80%")
+    yield life.row("`env.step()` from Python", life.env_steps, "≥ 70%")
+    yield life.row("`env.step()` and `brain.process()`", lambda: python_loop(life.config), "≥ 50%")
+    life = Recording(ballhound.load_config("large", [f"seed={SEED}"]))
+    yield life.row("Preset `large`", life.training, "≥ 35%")
+
+
+def vectors() -> Iterator[Row]:
+    for env_id, steps in ((JOINTS, 2000), (COMMANDS, 100)):
+        native = gymnasium.make_vec(env_id, 16)
+        peer = gymnasium.make_vec(env_id, 16, "async")
+        stand = native.reset(seed=SEED)[0][:, :12]
+        noise = np.random.default_rng(SEED).uniform(-1, 1, (steps, *native.action_space.shape))
+        actions = noise if env_id == COMMANDS else stand + 0.1 * noise
+
+        def timer(envs, actions=actions):
+            def timed():
+                envs.reset(seed=SEED)
+                return seconds(lambda: [envs.step(action) for action in actions])
+
+            return timed
+
+        _, ratio = paired(timer(native), timer(peer))
+        name = env_id.removeprefix("Ballhound/")
+        yield Row(
+            f"Native vector `{name}`, 16 robots", "`AsyncVectorEnv`", f"{ratio:.1f} ×", "≥ 2 ×"
+        )
+        native.close()
+        peer.close()
+
+
+def start_up() -> Iterator[Row]:
+    script = [sys.executable, Path(__file__).parents[1] / "train.py"]
+    for what, args, target in (
+        ("`--help`", ["--help"], "< 0.5 s"),
+        ("A settings error", ["--set", "brain.lern=true"], "< 0.5 s"),
+        ("Warm `train.py --steps 1`", ["--steps", "1"], "< 2 s"),
+    ):
+        with tempfile.TemporaryDirectory() as folder:
+
+            def launch(command=script + args, folder=folder):
+                subprocess.run(command, cwd=folder, capture_output=True)
+
+            yield Row(what, "", f"{median(seconds(launch) for _ in range(ROUNDS)):.2f} s", target)
