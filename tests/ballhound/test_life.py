@@ -1,0 +1,124 @@
+import gymnasium
+import numpy as np
+import pytest
+
+from ballhound import evaluate_policy, load_config
+from ballhound.evaluation import frozen_life, frozen_trials, summarise, trial_config
+from ballhound.life import Life
+from ballhound.metrics import Tally, count, end_episode, lifetime
+from ballhound_core import observation as at
+from brain import CognitiveBrain
+from sim.task import Outcome
+
+
+def lived(steps, *overrides, preset="ball"):
+    life = Life(load_config(preset, [f"run.checkpoint_every={steps}", *overrides]))
+    life.advance(steps)
+    return life
+
+
+def frozen_near(life, changes=None):
+    frozen = frozen_life(life.config, life.export(), changes)
+    return summarise(frozen.config, frozen_trials(frozen, 6, 0))["near_fraction"]
+
+
+@pytest.fixture(scope="module")
+def trained():
+    return lived(100_000, "seed=1")
+
+
+@pytest.mark.parametrize("preset", ["ball", "rough", "explore"])
+def test_the_python_loop_lives_the_same_life_bit_for_bit(preset):
+    life = lived(2500, "seed=3", "world.episode_steps=700", "world.blink=true", preset=preset)
+    env = gymnasium.make("Ballhound/Go2Ball-v0", config=life.config)
+    brain = CognitiveBrain(life.config.brain, seed=3)
+    obs, info = env.reset(seed=3)
+    reward = 0.0
+    for _ in range(2500):
+        obs, reward, terminated, truncated, info = env.step(brain.process(obs, reward, info))
+        if terminated or truncated:
+            brain.new_episode(final_reward=reward)
+            obs, info = env.reset()
+            reward = 0.0
+    np.testing.assert_equal(brain.mind.export(), life.mind.export())
+    np.testing.assert_equal(env.unwrapped.simulation.export(), life.simulation.export())
+    assert brain.weights.any()
+
+
+def test_it_learns_to_face_the_ball_and_stay(trained):
+    assert frozen_near(trained) > 0.8
+    assert trained.tally.falls == 0
+    frozen = frozen_life(trained.config, trained.export())
+    for _ in frozen_trials(frozen, 4, 0):
+        frames = frozen.take_frames()
+        assert abs(frames["bearing"][np.argmax(frames["distance"] < 1)]) < 1
+        assert abs(frames["turn_rate"].mean()) < 0.5
+
+
+def test_it_learns_as_well_with_mirrored_vision_and_the_weights_are_what_steers(trained):
+    assert frozen_near(lived(100_000, "seed=1", "world.mirror_vision=true")) > 0.8
+    assert frozen_near(trained, {"world.mirror_vision": True}) < 0.15
+
+
+def test_without_learning_it_does_not_find_the_ball():
+    assert frozen_near(lived(20_000, "brain.learn=false")) < 0.15
+
+
+def test_the_world_model_beats_copying_and_carries_the_robot_through_blinks(trained):
+    frames = trained.take_frames()
+    assert frames["model_error"][-3000:].mean() < 0.5 * frames["copy_error"][-3000:].mean()
+    holding = frozen_near(trained, {"world.blink": True, "brain.imagine": False})
+    assert frozen_near(trained, {"world.blink": True}) > max(0.7, holding + 0.3)
+
+
+def test_with_no_ball_the_drives_choose_among_the_commands():
+    frames = lived(20_000, preset="explore").take_frames()
+    commands = np.c_[frames["speed_command"], frames["turn_command"]]
+    assert len(np.unique(commands, axis=0)) == 15
+    assert frames["drive"][-500:].min() > 0
+    assert not frames["task_pe"].any()
+
+
+def test_any_policy_is_scored_on_the_same_trials():
+    def steer(obs):
+        return [
+            obs[at.BALL_COS] * (obs[at.BALL_DISTANCE] - 0.6),
+            np.arctan2(obs[at.BALL_SIN], obs[at.BALL_COS]),
+        ]
+
+    assert evaluate_policy(steer, trials=2)["near_fraction"] > 0.8
+    still = evaluate_policy(lambda obs: [0, 0.9, -1.8] * 4, commands=False, trials=1)
+    assert (still["near_fraction"], still["time_to_ball"], still["falls"]) == (0, None, 0)
+
+
+def test_trials_see_a_change_only_if_the_life_did():
+    config = load_config(overrides=["world.change.step=1000"])
+    assert trial_config(config, 1001).world.change.step == 0
+    assert trial_config(config, 1000).world.change.step > 10**9
+
+
+def test_metrics_of_a_hand_worked_life():
+    tally = Tally()
+    for distance, steps, touching in (
+        (2, 20, False),
+        (0.5, 1010, True),
+        (0.9, 5, False),
+        (0.3, 1, True),
+    ):
+        for _ in range(steps):
+            count(tally, Outcome(distance=distance, touching=touching))
+    count(tally, Outcome(distance=0.5, terminated=True))
+    end_episode(tally)
+    for _ in range(23):
+        count(tally, Outcome(distance=0.5))
+    assert lifetime(tally, has_ball=True) == {
+        **{
+            "steps": 1060,
+            "frames": 106,
+            "episodes": 1,
+            "near_frames": 104,
+            "near_fraction": 104 / 106,
+        },
+        **{"longest_streak": 101, "streaks_over_100": 1, "min_distance": 0.3, "touches": 2},
+        **{"falls": 1, "unstable": 0},
+    }

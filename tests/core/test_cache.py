@@ -1,0 +1,65 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import ballhound_core
+
+CALLEE = "from ballhound_core.jit import kernel\n@kernel\ndef inner():\n    return {}\n"
+CALLER = """import logging
+logging.basicConfig(level="INFO")
+from ballhound_core.jit import kernel
+from worlds.callee import inner
+@kernel
+def outer():
+    return inner()
+print(outer())
+"""
+
+
+@pytest.fixture
+def tree(tmp_path):
+    ignore = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(
+        Path(ballhound_core.__file__).parent, tmp_path / "ballhound_core", ignore=ignore
+    )
+    (tmp_path / "worlds").mkdir()
+    (tmp_path / "worlds/__init__.py").touch()
+    (tmp_path / "worlds/callee.py").write_text(CALLEE.format(1))
+    (tmp_path / "caller.py").write_text(CALLER)
+    return tmp_path
+
+
+def start(tree, **env):
+    env = {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"} | env
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    return subprocess.Popen([sys.executable, "-B", "caller.py"], cwd=tree, env=env, **output)
+
+
+def outcome(process):
+    out, err = process.communicate()
+    return out.strip(), "Compiling" in err
+
+
+def test_cold_workers_compile_once_and_a_changed_callee_is_noticed(tree):
+    workers = [start(tree) for _ in range(2)]
+    assert sorted(map(outcome, workers)) == [("1", False), ("1", True)]
+    (tree / "worlds/callee.py").write_text(CALLEE.format(22))
+    assert outcome(start(tree)) == ("22", True)
+
+
+def test_kernels_work_with_nowhere_to_cache(tree):
+    for folder in (".", "worlds", "ballhound_core"):
+        (tree / folder / "__pycache__").touch()  # a file in the way stops even root
+    nowhere = str(tree / "caller.py")
+    assert outcome(start(tree, HOME=nowhere, XDG_CACHE_HOME=nowhere)) == ("1", True)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_forked_process_can_compile(tree):
+    forking = "import os\nif os.fork():\n    os.wait()\nelse:\n    print(outer())"
+    (tree / "caller.py").write_text(CALLER.replace("print(outer())", forking))
+    assert outcome(start(tree)) == ("1", True)
