@@ -1,19 +1,20 @@
 """The command line. Each command imports what it needs only when it runs."""
 
 import json
-import logging
 import signal
 import sys
 import time
 import uuid
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from ballhound.latent.command import latent
+from ballhound.messages import show_messages
+from ballhound.report.command import report
 from ballhound.stopping import Stopped
+from ballhound.sweep.command import sweep
 from ballhound_core.errors import BallhoundError, InputError
 
 PATH = click.Path(path_type=Path)
@@ -22,7 +23,9 @@ overrides_option = click.option(
 )
 
 
-@click.group(commands=[latent], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[latent, report, sweep], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="ballhound")
 def ballhound() -> None:
     """A Go2 with a spiking brain that learns to find a ball and stay with it."""
@@ -51,9 +54,11 @@ def train(
     chase, rough or explore."""
     from ballhound.config import load_config
 
-    if resume and (config or seed or out or overrides or brain):
+    if resume and (config or seed is not None or out or overrides or brain):
         raise InputError("--resume keeps the run's own settings: only --steps may change")
-    given = [f"{key}={value}" for key, value in (("steps", steps), ("seed", seed)) if value]
+    given = [
+        f"{key}={value}" for key, value in (("steps", steps), ("seed", seed)) if value is not None
+    ]
     settings = load_config(config or "ball", [*overrides, *given])
 
     from ballhound import training
@@ -61,15 +66,14 @@ def train(
     from ballhound.metrics import Tally, lifetime
     from ballhound.terminal import progress_bar
 
+    figures: dict[str, float] = {}
     with progress_bar("Training") as update:
 
         def watch(config: Config, tally: Tally) -> None:
-            nonlocal figures
-            figures = lifetime(tally, config.world.ball)
+            figures.update(lifetime(tally, config.world.ball))
             near = f"near {figures.get('near_fraction', 0):.0%}  " * config.world.ball
             update(tally.steps, config.steps, f"{near}falls {tally.falls}")
 
-        figures: dict[str, float] = {}
         if resume:
             run = training.resume(resume, settings.steps if steps else None, watch=watch)
         else:
@@ -120,24 +124,13 @@ def _new_folder(name: str) -> Path:
     return Path("runs", f"{name}-{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:4]}")
 
 
-class _StderrHandler(logging.Handler):
-    """Looks `sys.stderr` up each time, since a progress bar replaces it to print above itself."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        with suppress(OSError):  # a closed pipe must not end a run
-            print(record.getMessage(), file=sys.stderr, flush=True)
-
-
 def _raise_stopped(number: int, _: object) -> None:
     raise Stopped(number)
 
 
 def main(command: str | None = None) -> None:
     """Run `ballhound`, or one of its commands as a program of its own."""
-    log = logging.getLogger("ballhound")
-    log.addHandler(_StderrHandler())
-    log.setLevel(logging.INFO)
-    log.propagate = False
+    show_messages()
     signal.signal(signal.SIGTERM, _raise_stopped)
     try:
         sys.exit((ballhound.commands[command] if command else ballhound)(standalone_mode=False))

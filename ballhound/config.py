@@ -23,20 +23,20 @@ NOTHING = ("", "~", "null", "none")
 
 
 class RunSettings(Settings):
-    log_every: int = Field(1, ge=1, le=10**6)
+    log_every: int = Field(default=1, ge=1, le=10**6)
     """Log one frame in this many. The metrics still count every frame."""
-    checkpoint_every: int = Field(50_000, ge=10, le=10**6)
+    checkpoint_every: int = Field(default=50_000, ge=10, le=10**6)
     """Steps between checkpoints."""
-    keep: int = Field(16, ge=3, le=10_000)
+    keep: int = Field(default=16, ge=3, le=10_000)
     """Checkpoints kept: the first, the last two, and others spread over the life."""
     tensorboard: bool = False
     """Also write scalars for TensorBoard. It needs the `tensorboard` extra."""
 
 
 class Config(Settings):
-    steps: int = Field(150_000, ge=1, le=MAX_STEPS)
+    steps: int = Field(default=150_000, ge=1, le=MAX_STEPS)
     """Length of the life, in steps of 5 ms."""
-    seed: int = Field(0, ge=0, lt=2**63)
+    seed: int = Field(default=0, ge=0, lt=2**63)
     """Seed of the world and the brain."""
     world: WorldSettings = WorldSettings()
     brain: BrainSettings = BrainSettings()
@@ -123,12 +123,16 @@ def explain(error: ValidationError) -> str:
 
 
 @cache
-def fields(settings: type[Settings] = Config) -> dict[str, FieldInfo]:
+def fields() -> dict[str, FieldInfo]:
     """Every setting, by dotted key."""
-    found = {}
+    return _fields(Config)
+
+
+def _fields(settings: type[Settings]) -> dict[str, FieldInfo]:
+    found: dict[str, FieldInfo] = {}
     for name, field in settings.model_fields.items():
         if isinstance(field.default, Settings):
-            found |= {f"{name}.{key}": leaf for key, leaf in fields(field.annotation).items()}
+            found |= {f"{name}.{key}": leaf for key, leaf in _fields(type(field.default)).items()}
         else:
             found[name] = field
     return found

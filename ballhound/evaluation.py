@@ -18,6 +18,7 @@ from ballhound_core.errors import InputError
 from ballhound_core.records import section
 from ballhound_core.rng import generator
 from ballhound_core.settings import MAX_STEPS, STEP_SECONDS
+from brain.health import FIRST_KNOWN
 from brain.mind import freeze, new_episode
 from sim.controls import restart, steps_per_action, tick
 from sim.env import Go2BallCommandEnv, Go2BallEnv
@@ -53,7 +54,9 @@ def run_figures(
         "seed": run.config.seed,
         "lifetime": lifetime(tally, run.config.world.ball),
         "frozen": summarise(life.config, trials),
-        "network": {name: health[name].item() for name in ("rate", "silent", "saturated")},
+        "network": {
+            name: health[name].item() for name, at in FIRST_KNOWN.items() if tally.steps >= at
+        },
         "world_model": world_model_figures(run, life.mind, tally.steps),
     }
 

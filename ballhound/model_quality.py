@@ -54,7 +54,7 @@ def _pose_diagnostics(run: Run, mind: Mind, lived: int) -> dict[str, float]:
     episode, *seen, distance, bearing = (frames[name][::stride] for name in names)
     train, held_out = split_by_episode(episode)
     codes = poses(mind.settings.world_model.pra, mind.fore.model, model_observations(*seen))
-    direction, distance = (
+    direction, nearness = (
         diagnose(codes[train], labels[train], codes[held_out], labels[held_out])
         for labels in (np.c_[np.cos(bearing), np.sin(bearing)], np.log(distance.clip(0.1)))
     )
@@ -64,5 +64,5 @@ def _pose_diagnostics(run: Run, mind: Mind, lived: int) -> dict[str, float]:
         "bearing_error": direction.error,
         "bearing_mean_error": direction.mean_error,
         "bearing_explained": direction.explained,
-        "distance_explained": distance.explained,
+        "distance_explained": nearness.explained,
     }

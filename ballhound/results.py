@@ -30,7 +30,7 @@ ROWS = {
     },
     "world_model": {
         "World-model error (copy's)": "{error:.2f} ({copy_error:.2f})",
-        "Frames, best dim": "{population}, {best_dim}",
+        "World-model frames, best dim": "{population}, {best_dim}",
         "Pose spread (least), covariance": "{least_spread:.2f}, {covariance:.2g}",
         "Ball's bearing read from the pose": "{bearing_explained:.0%}",
         "Ball's distance read from the pose": "{distance_explained:.0%}",
@@ -39,7 +39,7 @@ ROWS = {
 
 
 def result_rows(evaluations: Sequence[Mapping[str, Any]]) -> list[list[list[str]]]:
-    """Sections of rows, each a label and a cell for every run. Rows that never apply are left out."""
+    """Sections of rows: a label, and a cell for each run. Rows that never apply are left out."""
     sections = []
     for group, rows in ROWS.items():
         cells = {

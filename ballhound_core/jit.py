@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import os
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,10 +27,13 @@ def kernel(function: Function) -> Function:
     There is no fast-math: a kernel gives the same bits wherever it is inlined.
     """
     options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(function, forceinline=True, **options)
-    with suppress(RuntimeError):  # no folder is writable, so compile without a cache
+    dispatcher = numba.njit(function, **options)
+    try:
+        _lock(os.getpid())
         dispatcher._cache = _Cache(function)
-        dispatcher.compile = _one_process_at_a_time(dispatcher.compile, _lock())
+        dispatcher.compile = _one_process_at_a_time(dispatcher.compile)
+    except RuntimeError:
+        _say_once("Compiling every time, as no cache folder is writable: set NUMBA_CACHE_DIR.")
     return dispatcher
 
 
@@ -43,7 +47,7 @@ class _Cache(FunctionCache):
     def load_overload(self, *args: Any) -> Any:
         compiled = super().load_overload(*args)
         if compiled is None:
-            _announce()
+            _say_once("Compiling kernels, once: this takes up to a minute.")
         return compiled
 
     def save_overload(self, *args: Any) -> None:
@@ -52,8 +56,8 @@ class _Cache(FunctionCache):
 
 
 @cache
-def _announce() -> None:
-    logging.getLogger("ballhound").info("Compiling kernels, once: this takes up to a minute.")
+def _say_once(message: str) -> None:
+    logging.getLogger("ballhound").info(message)
 
 
 @cache
@@ -78,15 +82,16 @@ def _stamp(file: Path) -> list[bytes]:
 
 
 @cache
-def _lock() -> FileLock:
+def _lock(process: int) -> FileLock:
+    """One for each process, since a lock does not survive a fork."""
     return FileLock(Path(FunctionCache(kernel).cache_path, "compile.lock"))
 
 
-def _one_process_at_a_time(compile_: Callable[[Any], Any], lock: FileLock) -> Callable[[Any], Any]:
+def _one_process_at_a_time(compile_: Callable[[Any], Any]) -> Callable[[Any], Any]:
     """Workers that start cold then wait for the first one's result instead of repeating it."""
 
     def compile_locked(signature: Any) -> Any:
-        with global_compiler_lock, lock:
+        with global_compiler_lock, _lock(os.getpid()):
             return compile_(signature)
 
     return compile_locked

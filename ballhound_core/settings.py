@@ -1,5 +1,6 @@
 """The base of every settings class."""
 
+import re
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
@@ -27,7 +28,7 @@ class Settings(BaseModel):
         if kind in (int, float) and isinstance(value, bool):
             raise ValueError("Input should be a number")
         if isinstance(value, str):
-            if kind is int and "e" in value.lower():
+            if kind is int and re.fullmatch(r"[\d.]+e\+?\d+", value, re.IGNORECASE):
                 return float(value)
             choices = {c.lower(): c for c in getattr(kind, "__args__", ()) if isinstance(c, str)}
             return choices.get(value.lower(), value)

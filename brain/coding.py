@@ -97,5 +97,5 @@ def decode(settings: MotorSettings, snn: SnnSettings, motor: Motor, net: Network
 
 @kernel
 def command(settings: MotorSettings, motor: Motor) -> tuple[float, float]:
-    """Speed and turn. There is no reverse: given one, the robot learns to back up to the ball."""
-    return clip(settings.resting_speed + motor.speed, 0.0, 1.0), clip(motor.turn, -1.0, 1.0)
+    speed = clip(settings.resting_speed + motor.speed, settings.min_speed, 1.0)
+    return speed, clip(motor.turn, -1.0, 1.0)

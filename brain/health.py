@@ -9,6 +9,7 @@ from brain.snn import Network
 REVIEW_STEPS = 1000
 SILENT_STEPS = 50_000  # long, because a neuron tuned to a far ball rests while the ball is near
 AT_BOUND = 0.95
+FIRST_KNOWN = {"rate": REVIEW_STEPS, "silent": SILENT_STEPS, "saturated": REVIEW_STEPS}
 
 
 class Health(Record):

@@ -103,11 +103,10 @@ def spike(mind: Mind, plastic: bool) -> None:
         coding.explore(settings.motor, mind.motor, net, settings.snn.motor_pool)
     for _ in range(settings.snn.substeps):
         if plastic:
-            rstdp.expect(settings.snn, net, mind.rule)
-        snn.step(settings.snn, net)
-        if plastic:
-            rstdp.tag(settings.snn, net, mind.rule)
+            rstdp.step(settings.snn, net, mind.rule)
             modulator.listen(mind.mod, net.neurons.fired[coding.N_INPUTS :])
+        else:
+            snn.step(settings.snn, net)
         coding.decode(settings.motor, settings.snn, mind.motor, net)
         health.count_spikes(mind.health, net)
     health.review(mind.health, net, mind.rule.bound)

@@ -19,9 +19,14 @@ import numpy as np
 
 from ballhound_core.arrays import F32
 from ballhound_core.jit import kernel
+from ballhound_core.prefetch import prefetch
 from ballhound_core.records import Record
 from brain.settings import SnnSettings
-from brain.snn import Membranes, Network, decay, f32, flush, integrate, new_membranes
+from brain.snn import Membranes, Network, decay, deliver, f32, fire, flush, integrate, new_membranes
+
+BLOCK = 16  # neurons whose synapses stay in cache between the two passes of `apply_rstdp`
+LOOK_AHEAD = 2  # spikes
+CACHED = 100_000  # synapses; fewer need no prefetching
 
 
 class Plasticity(Record):
@@ -44,47 +49,70 @@ def new_plasticity(net: Network, bound: float) -> Plasticity:
 
 
 @kernel
-def expect(snn: SnnSettings, net: Network, rule: Plasticity) -> None:
-    """Step the twins. Call it before the network's step, so that both see the same current."""
-    first = len(net.current) - len(rule.twins.v)
-    current, drive = net.current[first:], net.drive[first:]
-    for j in range(len(current)):
-        integrate(snn, rule.twins, j, current[j] + drive[j])
+def step(snn: SnnSettings, net: Network, rule: Plasticity) -> None:
+    """The network's step, with its eligibility traces."""
+    integrate(snn, net, rule.twins, False)
+    fire(snn, net)
+    count_surplus(snn, net, rule)
+    deliver(net, net.fixed)
+    deliver_and_tag(net, rule)
 
 
 @kernel
-def tag(snn: SnnSettings, net: Network, rule: Plasticity) -> None:
-    """Enter the spikes of the step just taken into the eligibility traces."""
+def count_surplus(snn: SnnSettings, net: Network, rule: Plasticity) -> None:
     rule.growth *= math.exp(snn.dt / snn.stdp_tau)
-    growth, shrink = f32(rule.growth), f32(1 / rule.growth)
-    first = len(net.current) - len(rule.twins.v)
+    shrink, first = f32(1 / rule.growth), len(net.current) - len(rule.twins.v)
     surplus, fired = rule.surplus[first:], net.neurons.fired[first:]
     for j in range(len(surplus)):
         surplus[j] += shrink * (f32(fired[j]) - f32(rule.twins.fired[j]))
-    plastic = net.plastic
-    for i in net.spikes[: net.n_spikes]:
+
+
+@kernel
+def deliver_and_tag(net: Network, rule: Plasticity) -> None:
+    """One pass over each spike's plastic synapses serves the currents and the eligibilities."""
+    plastic, growth = net.plastic, f32(rule.growth)
+    for k in range(net.n_spikes):
+        if k + LOOK_AHEAD < net.n_spikes and len(plastic.target) > CACHED:
+            soon = net.spikes[k + LOOK_AHEAD]
+            start, stop = plastic.start[soon], plastic.start[soon + 1]
+            prefetch(plastic.target, start, stop)
+            prefetch(plastic.weight, start, stop)
+            prefetch(rule.eligibility, start, stop)
+        i = net.spikes[k]
         rule.trace[i] += growth
         for s in range(plastic.start[i], plastic.start[i + 1]):
-            rule.eligibility[s] -= growth * rule.surplus[plastic.target[s]]
+            j = plastic.target[s]
+            net.current[j] += plastic.weight[s]
+            rule.eligibility[s] -= growth * rule.surplus[j]
 
 
 @kernel
 def apply_rstdp(snn: SnnSettings, net: Network, rule: Plasticity, modulator: float) -> None:
     """Close the window: complete the eligibilities and move the weights."""
-    plastic, bound, soft = net.plastic, f32(rule.bound), f32(snn.softness)
-    rate = f32(snn.learning_rate * modulator * snn.window)
-    keep = f32(math.exp(-snn.window / snn.eligibility_tau))
-    for i in range(len(rule.trace)):
-        trace = rule.trace[i]
-        for s in range(plastic.start[i], plastic.start[i + 1]):
-            eligibility = rule.eligibility[s] + trace * rule.surplus[plastic.target[s]]
-            change, weight = rate * eligibility, plastic.weight[s]
-            weight += change * bound - soft * abs(change) * weight
-            plastic.weight[s] = min(max(weight, -bound), bound)
-            rule.eligibility[s] = flush(keep * eligibility)
+    plastic, neurons = net.plastic, len(rule.trace)
+    for first in range(0, neurons, BLOCK):
+        last = min(first + BLOCK, neurons)
+        for i in range(first, last):
+            trace = rule.trace[i]
+            if trace > 0:
+                for s in range(plastic.start[i], plastic.start[i + 1]):
+                    rule.eligibility[s] += trace * rule.surplus[plastic.target[s]]
+        start, stop = plastic.start[first], plastic.start[last]
+        move(snn, plastic.weight[start:stop], rule.eligibility[start:stop], modulator, rule.bound)
     decay(rule.trace, 1 / rule.growth)
     rule.surplus[:] = 0
     rule.growth = 1.0
+
+
+@kernel
+def move(snn: SnnSettings, weight: F32, eligibility: F32, modulator: float, bound: float) -> None:
+    rate, limit = f32(snn.learning_rate * modulator * snn.window), f32(bound)
+    keep = f32(math.exp(-snn.window / snn.eligibility_tau))
+    for s in range(len(weight)):
+        change = rate * eligibility[s]
+        moved = weight[s] + change * limit - f32(snn.softness) * abs(change) * weight[s]
+        weight[s] = min(max(moved, -limit), limit)
+        eligibility[s] = flush(keep * eligibility[s])
 
 
 @kernel

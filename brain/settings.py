@@ -13,17 +13,17 @@ MAX_SYNAPSES = 20_000_000
 class TaskPeSettings(Settings):
     rule: Literal["intended", "literal"] = "intended"
     """`intended` never pays for receding; `literal` is the published code, which does."""
-    reference_distance: float = Field(3.0, gt=0, le=100)
+    reference_distance: float = Field(default=3.0, gt=0, le=100)
     """The distance at which the PE is zero, m."""
-    asymmetry: float = Field(2.0, ge=1, le=100)
+    asymmetry: float = Field(default=2.0, ge=1, le=100)
     """How many times worse receding is than approaching."""
-    brake_radius: float = Field(0.5, ge=0, le=100)
+    brake_radius: float = Field(default=0.5, ge=0, le=100)
     """Within this distance approach earns nothing and departure is punished, m."""
-    departure_gain: float = Field(10.0, ge=0, le=1e4)
+    departure_gain: float = Field(default=10.0, ge=0, le=1e4)
     """PE per metre of departure."""
-    departure_steps: int = Field(50, ge=1, le=2000)
+    departure_steps: int = Field(default=50, ge=1, le=2000)
     """Steps over which the `intended` rule measures departure."""
-    vision_boost: float = Field(0.5, ge=0, le=100)
+    vision_boost: float = Field(default=0.5, ge=0, le=100)
     """mV added to the vision neurons on each step, per unit of positive PE."""
 
     @property
@@ -32,37 +32,39 @@ class TaskPeSettings(Settings):
 
 
 class SnnSettings(Settings):
-    hidden: int = Field(208, ge=1, le=MAX_NEURONS)
+    hidden: int = Field(default=288, ge=1, le=MAX_NEURONS)
     """Hidden excitatory neurons."""
-    inhibitory: int = Field(16, ge=0, le=MAX_NEURONS)
+    inhibitory: int = Field(default=16, ge=0, le=MAX_NEURONS)
     """Interneurons, which hold the hidden layer's activity level."""
-    motor_pool: int = Field(12, ge=1, le=MAX_NEURONS // 4)
+    motor_pool: int = Field(default=12, ge=1, le=MAX_NEURONS // 4)
     """Neurons in each of the four motor pools."""
-    fan_out: int = Field(24, ge=4, le=1000, multiple_of=4)
+    fan_out: int = Field(default=24, ge=4, le=1000, multiple_of=4)
     """Plastic synapses from each hidden neuron, shared equally between the pools."""
-    substeps: int = Field(1, ge=1, le=50)
+    proprioception: bool = False
+    """Some hidden neurons listen to the body's speed and turn. It slows learning about the ball."""
+    substeps: int = Field(default=1, ge=1, le=50)
     """Network steps in each 5 ms step."""
-    membrane_tau: float = Field(0.02, ge=0.005, le=1)
+    membrane_tau: float = Field(default=0.02, ge=0.005, le=1)
     """Membrane time constant, s."""
-    synapse_tau: float = Field(0.028, ge=0.005, le=1)
+    synapse_tau: float = Field(default=0.026, ge=0.005, le=1)
     """Time constant of synaptic currents, s."""
-    threshold: float = Field(20.0, gt=0, le=1000)
+    threshold: float = Field(default=20.0, gt=0, le=1000)
     """Firing threshold, mV above rest."""
-    refractory: float = Field(0.005, ge=0, le=0.1)
+    refractory: float = Field(default=0.005, ge=0, le=0.1)
     """Refractory period, s."""
-    inhibition: float = Field(1.0, ge=0, le=100)
+    inhibition: float = Field(default=1.0, ge=0, le=100)
     """Strength of the interneurons' synapses, as a multiple of the usual."""
-    learning_rate: float = Field(0.07, ge=0, le=1e4)
+    learning_rate: float = Field(default=0.075, ge=0, le=1e4)
     """Size of R-STDP's weight changes, in units of `max_weight`."""
-    max_weight: float = Field(20.0, gt=0, le=1e4)
-    """Plastic weights stay within ± this: the mean motor input, in mV, per Hz of hidden activity."""
-    softness: float = Field(0.13, ge=0, le=1)
+    max_weight: float = Field(default=17.0, gt=0, le=1e4)
+    """Bound on plastic weights, as mV of motor input per Hz of mean hidden activity."""
+    softness: float = Field(default=0.14, ge=0, le=1)
     """How much a weight's growth slows towards its bound: 0 is a hard bound, 1 a soft one."""
-    stdp_tau: float = Field(0.03, ge=0.01, le=1)
+    stdp_tau: float = Field(default=0.03, ge=0.01, le=1)
     """Time constant of the presynaptic trace, s."""
-    eligibility_tau: float = Field(0.4, ge=0.01, le=100)
+    eligibility_tau: float = Field(default=0.33, ge=0.01, le=100)
     """Time constant of the eligibility trace, s."""
-    window_steps: int = Field(10, ge=1, le=20)
+    window_steps: int = Field(default=10, ge=1, le=20)
     """Steps between applications of the learning signal."""
 
     @property
@@ -85,23 +87,23 @@ class SnnSettings(Settings):
 class SignalSettings(Settings):
     error: Literal["task", "world_model"] = "task"
     """Which prediction error teaches when there is a ball."""
-    reward_weight: float = Field(0.1, ge=0, le=1)
+    reward_weight: float = Field(default=0.1, ge=0, le=1)
     """The reward's share of the combined signal; −PE has the rest."""
     use_reward: bool = True
     """Whether the reward (and the drive) enter the signal at all."""
-    drive_weight: float = Field(0.05, ge=0, le=100)
+    drive_weight: float = Field(default=0.05, ge=0, le=100)
     """Weight with which the world model's drive is added to the reward."""
     critic: bool = True
     """Subtract what was expected: broadcast a critic's TD error rather than the raw signal."""
-    horizon: float = Field(2.0, ge=0.2, le=1000)
+    horizon: float = Field(default=1.75, ge=0.2, le=1000)
     """How far ahead the critic looks, s."""
-    critic_rate: float = Field(0.17, ge=0, le=1)
+    critic_rate: float = Field(default=0.21, ge=0, le=1)
     """The critic's normalised learning rate."""
-    critic_tau: float = Field(0.2, ge=0.01, le=100)
+    critic_tau: float = Field(default=0.22, ge=0.01, le=100)
     """Time constant of the critic's own eligibility trace, s."""
-    activity_tau: float = Field(0.09, ge=0.01, le=100)
+    activity_tau: float = Field(default=0.058, ge=0.01, le=100)
     """Time constant of the hidden spike traces that the critic reads, s."""
-    limit: float = Field(3.0, gt=0, le=1e4)
+    limit: float = Field(default=2.3, gt=0, le=1e4)
     """The broadcast signal is clipped to ± this."""
     shuffle: bool = False
     """A control: broadcast the signal of a random moment of the last few minutes."""
@@ -112,28 +114,30 @@ class SignalSettings(Settings):
 
 
 class MotorSettings(Settings):
-    exploration: float = Field(18.0, ge=0, le=1000)
+    exploration: float = Field(default=14.5, ge=0, le=1000)
     """Standard deviation of the exploration current in the turning pools, mV."""
-    speed_exploration: float = Field(8.5, ge=0, le=1000)
+    speed_exploration: float = Field(default=7.6, ge=0, le=1000)
     """The same in the speed pools, mV."""
-    exploration_tau: float = Field(0.35, ge=0.01, le=100)
+    exploration_tau: float = Field(default=0.22, ge=0.01, le=100)
     """Time constant of the exploration currents, s."""
-    full_scale: float = Field(15.0, gt=0, le=1000)
+    full_scale: float = Field(default=21.0, gt=0, le=1000)
     """The difference in rate between opposed pools that is a full command, Hz."""
-    resting_speed: float = Field(0.15, ge=-1, le=1)
+    resting_speed: float = Field(default=0.14, ge=-1, le=1)
     """The speed command when the two speed pools fire alike."""
-    readout_tau: float = Field(0.03, ge=0.005, le=10)
+    min_speed: float = Field(default=0.06, ge=-1, le=1)
+    """The least speed command. At 0 or below, the robot learns to back up to the ball."""
+    readout_tau: float = Field(default=0.03, ge=0.005, le=10)
     """Time constant with which the pools' rates are read, s."""
 
 
 class ForesightSettings(Settings):
     enabled: bool = True
     """Whether the brain has a world model."""
-    tick_steps: int = Field(10, ge=1, le=1000)
+    tick_steps: int = Field(default=10, ge=1, le=1000)
     """Steps between the world model's events."""
-    horizon_ticks: int = Field(8, ge=1, le=1000)
+    horizon_ticks: int = Field(default=8, ge=1, le=1000)
     """How many of those ticks ahead it predicts."""
-    pra: PraSettings = PraSettings(max_frames=16, max_dim=6)
+    pra: PraSettings = PraSettings(max_frames=16, spawns=1, hidden=16, max_dim=6)
 
 
 class BrainSettings(Settings):

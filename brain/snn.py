@@ -78,23 +78,32 @@ def new_network(v: np.ndarray, drive: np.ndarray, fixed: Synapses, plastic: Syna
 @kernel
 def step(snn: SnnSettings, net: Network) -> None:
     """Advance by `snn.dt`."""
-    for i in range(len(net.current)):
-        integrate(snn, net.neurons, i, net.current[i] + net.drive[i] + net.exploration[i])
-    decay(net.current, math.exp(-snn.dt / snn.synapse_tau))
-    list_spikes(net)
+    fire(snn, net)
     deliver(net, net.fixed)
     deliver(net, net.plastic)
 
 
 @kernel
-def integrate(snn: SnnSettings, cells: Membranes, i: int, current: np.float32) -> None:
-    v, held = cells.v[i], cells.held[i]
-    charged = v + (current - v) * f32(snn.dt / snn.membrane_tau)
-    v = v if held > 0 else flush(charged)
-    fired = (v >= f32(snn.threshold)) & (held <= 0)
-    cells.v[i] = v - f32(snn.threshold) if fired else v
-    cells.held[i] = f32(round(snn.refractory / snn.dt)) if fired else max(held - f32(1), f32(0))
-    cells.fired[i] = fired
+def fire(snn: SnnSettings, net: Network) -> None:
+    integrate(snn, net, net.neurons, True)
+    decay(net.current, math.exp(-snn.dt / snn.synapse_tau))
+    list_spikes(net)
+
+
+@kernel
+def integrate(snn: SnnSettings, net: Network, cells: Membranes, exploring: bool) -> None:
+    """Charge membranes on the inputs of the network's last neurons, as many as there are."""
+    first = len(net.current) - len(cells.v)
+    current, drive, exploration = net.current[first:], net.drive[first:], net.exploration[first:]
+    leak, threshold = f32(snn.dt / snn.membrane_tau), f32(snn.threshold)
+    hold, share = f32(round(snn.refractory / snn.dt)), f32(exploring)
+    for i in range(len(cells.v)):
+        v, held = cells.v[i], cells.held[i]
+        charged = flush(v + (current[i] + drive[i] + share * exploration[i] - v) * leak)
+        fired = (charged >= threshold) & (held <= 0)
+        cells.v[i] = v if held > 0 else charged - f32(fired) * threshold
+        cells.held[i] = hold if fired else max(held - f32(1), f32(0))
+        cells.fired[i] = fired
 
 
 @kernel

@@ -10,23 +10,22 @@ from itertools import product
 import numpy as np
 
 from ballhound_core.rng import generator
-from brain.coding import DISTANCE, HEADING, N_INPUTS, POOLS, SPEED
+from brain.coding import DISTANCE, HEADING, N_INPUTS, POOLS, SPEED, TURN
 from brain.settings import SnnSettings
 from brain.snn import Network, Synapses, connect, new_network
 
-_HEADINGS, _DISTANCES = range(HEADING, DISTANCE), range(DISTANCE, N_INPUTS)
-# The two inputs of each kind of hidden neuron. Those with one input twice generalise, say over
-# distance; those with two need both, and so tell situations apart.
-KINDS = np.array(
-    [*product(_HEADINGS, _DISTANCES)]
-    + [(i, i) for i in (*_HEADINGS, *_HEADINGS, *_HEADINGS, *_DISTANCES, *range(SPEED, HEADING))]
-)
-JOINT_INPUT, SINGLE_INPUT = 0.23, 0.1
+# A kind of hidden neuron is its two inputs. Most need a heading and a distance at once, and so
+# tell situations apart; those with one heading twice carry a lesson to every distance.
+_HEADINGS = range(HEADING, DISTANCE)
+BALL_KINDS = [*product(_HEADINGS, range(DISTANCE, N_INPUTS))] * 2 + [(h, h) for h in _HEADINGS] * 2
+BODY_KINDS = [*product(range(SPEED, TURN), range(TURN, HEADING))]
+
+JOINT_INPUT, SINGLE_INPUT = 0.245, 0.17
 HIDDEN_BIAS = (-7.0, -3.0)  # mV, the range
 MOTOR_BIAS = (24.5, 45.5)  # above threshold, so that a pool can answer in both directions
 INTERNEURON_BIAS = 10.0
 HEARD, EXCITATION = 64, 4.0  # hidden neurons that an interneuron hears, and their strength in all
-HUSHED_BY, INHIBITION = 4, -0.085  # the same for the interneurons that reach a hidden neuron
+HUSHED_BY, INHIBITION = 4, -0.077  # the same for the interneurons that reach a hidden neuron
 
 
 def layers(snn: SnnSettings) -> list[np.ndarray]:
@@ -59,9 +58,10 @@ def _reach(snn: SnnSettings) -> int:
 
 def _fixed(snn: SnnSettings, rng: np.random.Generator, size: int) -> Synapses:
     _, hidden, inhibitory, _ = layers(snn)
-    rounds = math.ceil(len(hidden) / len(KINDS))
-    kinds = np.concatenate([rng.permutation(len(KINDS)) for _ in range(rounds)])[: len(hidden)]
-    inputs = KINDS[np.sort(kinds)]  # like beside like, for the cache and for a readable raster
+    kinds = np.array(BALL_KINDS + BODY_KINDS * snn.proprioception)
+    rounds = [rng.permutation(len(kinds)) for _ in range(math.ceil(len(hidden) / len(kinds)))]
+    inputs = kinds[np.concatenate(rounds)[: len(hidden)]]
+    inputs = inputs[np.lexsort(inputs.T[::-1])]  # like beside like, for a readable raster
     single = inputs[:, :1] == inputs[:, 1:]
     projections = [(inputs, hidden[:, None], np.where(single, SINGLE_INPUT, JOINT_INPUT))]
     if len(inhibitory):

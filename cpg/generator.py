@@ -32,8 +32,7 @@ class Cpg:
         """The next step's twelve joint targets, for a speed and a turn in [−1, 1]."""
         walker = self._walker
         copy_checked("observation", obs, walker.obs)
-        if not _compute(walker, float(speed), float(turn), float(amp_scale)):
-            raise InputError("the observation, speed, turn and amp_scale must be finite")
+        _compute(walker, float(speed), float(turn), float(amp_scale))
         return walker.gait.targets.copy()
 
     def reset(self) -> None:
@@ -41,7 +40,7 @@ class Cpg:
 
 
 @kernel
-def _compute(walker: _Walker, speed: float, turn: float, amp_scale: float) -> bool:
-    if finite := all_finite(walker.obs) and math.isfinite(speed + turn + amp_scale):
-        compute(walker.cpg, walker.gait, walker.obs, speed, turn, amp_scale)
-    return finite
+def _compute(walker: _Walker, speed: float, turn: float, amp_scale: float) -> None:
+    if not (all_finite(walker.obs) and math.isfinite(speed + turn + amp_scale)):
+        raise InputError("the observation, speed, turn and amp_scale must be finite")
+    compute(walker.cpg, walker.gait, walker.obs, speed, turn, amp_scale)

@@ -8,20 +8,20 @@ from worlds.settings import WorldSettings
 
 
 class RewardSettings(Settings):
-    closeness: float = Field(1.0, ge=0, le=1e6)
+    closeness: float = Field(default=1.0, ge=0, le=1e6)
     """Weight of exp(−distance / 1 m), paid on each step that the ball is seen."""
-    effort: float = Field(0.05, ge=0, le=1e6)
+    effort: float = Field(default=0.05, ge=0, le=1e6)
     """Weight of the mean squared torque, as a share of each motor's limit."""
-    fall: float = Field(400.0, ge=0, le=1e6)
+    fall: float = Field(default=400.0, ge=0, le=1e6)
     """Cost of a fall."""
 
 
 class SimSettings(Settings):
     robot_xml: Path | None = None
     """A Go2 MJCF file, such as MuJoCo Menagerie's, in place of the built-in model."""
-    kp: float = Field(80.0, gt=0, le=1000)
+    kp: float = Field(default=80.0, gt=0, le=1000)
     """Stiffness of the PD motors, N·m/rad."""
-    kd: float = Field(1.0, ge=0, le=100)
+    kd: float = Field(default=1.0, ge=0, le=100)
     """Damping of the PD motors, N·m·s/rad."""
     reward: RewardSettings = RewardSettings()
 

@@ -10,13 +10,13 @@ BALL_RADIUS = 0.1  # m
 
 
 class ChangeSettings(Settings):
-    step: int = Field(0, ge=0, le=MAX_STEPS)
+    step: int = Field(default=0, ge=0, le=MAX_STEPS)
     """The step of the life from which the change holds."""
     mirror_vision: bool = False
     """Swap left and right from then on (or back, in a mirrored world)."""
     weak_leg: Literal["none", "FL", "FR", "RL", "RR"] = "none"
     """The leg whose motors weaken."""
-    strength: float = Field(0.5, ge=0, le=1)
+    strength: float = Field(default=0.5, ge=0, le=1)
     """The share of its torque that the weak leg keeps."""
 
     @property
@@ -29,44 +29,44 @@ class WorldSettings(Settings):
     """Whether there is a ball."""
     placement: Literal["circle", "curriculum"] = "circle"
     """`circle`: at `start_distance` and a random bearing. `curriculum`: MH-FLOCKE's five spots."""
-    start_distance: float = Field(3.0, ge=0.5, le=15)
+    start_distance: float = Field(default=3.0, ge=0.5, le=15)
     """How far off the ball starts, m."""
-    max_distance: float = Field(8.0, ge=1, le=1000)
+    max_distance: float = Field(default=8.0, ge=1, le=1000)
     """An episode is truncated when the ball is farther than this, m."""
-    episode_steps: int = Field(5000, ge=0, le=MAX_STEPS)
+    episode_steps: int = Field(default=5000, ge=0, le=MAX_STEPS)
     """An episode is truncated after this many steps; 0 for no limit."""
 
-    wander_speed: float = Field(0.0, ge=0, le=3)
+    wander_speed: float = Field(default=0.0, ge=0, le=3)
     """The ball rolls about by itself at this speed, m/s."""
-    kick_speed: float = Field(0.0, ge=0, le=10)
+    kick_speed: float = Field(default=0.0, ge=0, le=10)
     """A kick sends the ball away from the robot at this speed, m/s."""
-    kick_every: float = Field(10.0, ge=0.1, le=1e6)
+    kick_every: float = Field(default=10.0, ge=0.1, le=1e6)
     """Mean time between kicks, s."""
 
     mirror_vision: bool = False
     """Swap left and right in what the robot sees."""
     blink: bool = False
     """The ball is seen for `blink_seen` and unseen for `blink_unseen`, over and over."""
-    blink_seen: float = Field(0.5, ge=STEP_SECONDS, le=1000)
+    blink_seen: float = Field(default=0.5, ge=STEP_SECONDS, le=1000)
     """Seconds for which a blinking ball is seen."""
-    blink_unseen: float = Field(2.0, ge=0, le=1000)
+    blink_unseen: float = Field(default=2.0, ge=0, le=1000)
     """Seconds for which a blinking ball is unseen."""
-    bearing_noise: float = Field(0.0, ge=0, le=3)
+    bearing_noise: float = Field(default=0.0, ge=0, le=3)
     """Standard deviation of each sighting's bearing, rad."""
-    distance_noise: float = Field(0.0, ge=0, le=1)
+    distance_noise: float = Field(default=0.0, ge=0, le=1)
     """Standard deviation of each sighting's log distance."""
 
-    bumps: float = Field(0.0, ge=0, le=0.2)
+    bumps: float = Field(default=0.0, ge=0, le=0.2)
     """Height of the ground's bumps, m."""
-    terrain_seed: int = Field(0, ge=0, lt=2**63)
+    terrain_seed: int = Field(default=0, ge=0, lt=2**63)
     """Which bumpy ground."""
-    min_friction: float = Field(0.0, ge=0, le=5)
+    min_friction: float = Field(default=0.0, ge=0, le=5)
     """Least sliding friction of the feet, which is drawn anew for each episode."""
-    max_friction: float = Field(0.0, ge=0, le=5)
+    max_friction: float = Field(default=0.0, ge=0, le=5)
     """Greatest sliding friction of the feet; 0 keeps the model's own (0.8)."""
-    shove_speed: float = Field(0.0, ge=0, le=10)
+    shove_speed: float = Field(default=0.0, ge=0, le=10)
     """A shove adds this sideways speed to the robot, m/s."""
-    shove_every: float = Field(3.0, ge=0.1, le=1e6)
+    shove_every: float = Field(default=3.0, ge=0.1, le=1e6)
     """Mean time between shoves, s."""
     scenery: Path | None = None
     """An MJCF file whose contents are added to the world."""

@@ -1,0 +1,31 @@
+"""A hint to the processor, for kernels that jump about in arrays larger than its caches."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from ballhound_core.jit import kernel
+
+LINE = 16  # four-byte values in a cache line
+
+
+@kernel
+def prefetch(array: Any, start: int, stop: int) -> None:
+    """Start fetching `array[start:stop]`, of four-byte values."""
+    for i in range(start // LINE, stop // LINE + 1):
+        _prefetch(array, i * LINE)
+
+
+@intrinsic
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        data = context.make_array(array)(context, builder, args[0]).data
+        byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [byte, flag, flag, flag])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [byte], kind)
+        address = builder.bitcast(builder.gep(data, [args[1]]), byte)
+        builder.call(hint, [address, flag(0), flag(3), flag(1)])  # read, keep close, data
+
+    return types.void(array, types.intp), build
