@@ -1,11 +1,53 @@
-"""Pictures and a window for an environment."""
+"""Pictures and a window for an environment. OpenGL is not touched until one is asked for."""
+
+import time
+from typing import TYPE_CHECKING
 
 import mujoco
+import numpy as np
+
+from sim.camera import Camera
+from sim.stage import Stage
+
+if TYPE_CHECKING:
+    from sim.window import Window
+
+WIDTH, HEIGHT = 640, 480
+REFRESH_SECONDS = 1 / 60
 
 
 class Display:
     def __init__(self, model: mujoco.MjModel, data: mujoco.MjData, seconds: float) -> None:
-        pass
+        self._model, self._data, self._seconds = model, data, seconds
+        self._camera: Camera | None = None
+        self._window: Window | None = None
+        self._due = self._drawn = 0.0
+
+    def picture(self) -> np.ndarray:
+        self._camera = self._camera or Camera(self._model, WIDTH, HEIGHT)
+        self._move_props(self._camera.stage)
+        return self._camera.picture(self._data.qpos)
+
+    def show(self) -> None:
+        """Draw, and keep to true speed. Once the window has been closed, do neither."""
+        from sim.window import Window
+
+        self._window = self._window or Window(self._model)
+        if not self._window.is_open():
+            return
+        now = time.monotonic()
+        if now - self._drawn >= REFRESH_SECONDS:
+            self._move_props(self._window.stage)
+            self._window.show(self._data.qpos)
+            self._drawn = now
+        self._due = max(self._due, now - REFRESH_SECONDS) + self._seconds
+        time.sleep(max(self._due - time.monotonic(), 0))
 
     def close(self) -> None:
-        pass
+        for opened in (self._camera, self._window):
+            if opened:
+                opened.close()
+        self._camera = self._window = None
+
+    def _move_props(self, stage: Stage) -> None:
+        stage.data.mocap_pos, stage.data.mocap_quat = self._data.mocap_pos, self._data.mocap_quat

@@ -11,6 +11,7 @@ import numpy as np
 from ballhound_core.errors import InputError
 from ballhound_core.observation import JOINTS, LEGS
 from ballhound_core.settings import STEP_SECONDS
+from sim.looks import add_looks
 from sim.settings import SimSettings
 from worlds import terrain
 from worlds.settings import BALL_RADIUS, WorldSettings
@@ -31,6 +32,7 @@ def build_model(sim: SimSettings, world: WorldSettings) -> mujoco.MjModel:
         spec.option.timestep = STEP_SECONDS
         spec.memory = max(spec.memory, 16 * 2**20)  # running out of it is fatal
         _add_ground(spec, world)
+        add_looks(spec)
         if world.ball:
             _add_ball(spec)
         model = spec.compile()

@@ -1,0 +1,56 @@
+"""A lit floor under a sky. Nothing here touches the physics."""
+
+import mujoco
+
+Builtin, Texture = mujoco.mjtBuiltin, mujoco.mjtTexture
+
+FLOOR = "ballhound/floor"
+HORIZON = (0.80, 0.86, 0.93)
+
+
+def add_looks(spec: mujoco.MjSpec) -> None:
+    _add_floor(spec)
+    if not any(texture.type == Texture.mjTEXTURE_SKYBOX for texture in spec.textures):
+        spec.add_texture(
+            name="ballhound/sky",
+            type=Texture.mjTEXTURE_SKYBOX,
+            builtin=Builtin.mjBUILTIN_GRADIENT,
+            rgb1=(0.55, 0.70, 0.90),
+            rgb2=HORIZON,
+            width=16,
+            height=16,
+        )
+    # The sun goes with the robot, so that shadows stay sharp however far it walks.
+    spec.body("base").add_light(
+        type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
+        mode=mujoco.mjtCamLight.mjCAMLIGHT_TRACK,
+        pos=(0, 0, 4),
+        dir=(0, 0, -1),  # under a slanting sun, software renderers speckle the floor
+        diffuse=(0.5, 0.5, 0.48),
+        specular=(0.1, 0.1, 0.1),
+    )
+    visual = spec.visual
+    visual.headlight.ambient, visual.headlight.diffuse = (0.35,) * 3, (0.35,) * 3
+    visual.headlight.specular = (0, 0, 0)
+    visual.rgba.haze = (*HORIZON, 1)
+    spec.stat.extent = 4.0  # m; clipping planes and shadows scale with it, and bumps would widen it
+    visual.quality.shadowsize = 2048
+    visual.quality.numslices, visual.quality.numstacks = 24, 12  # servers render on the CPU
+
+
+def _add_floor(spec: mujoco.MjSpec) -> None:
+    """Squares of one metre."""
+    spec.add_texture(
+        name=FLOOR,
+        type=Texture.mjTEXTURE_2D,
+        builtin=Builtin.mjBUILTIN_CHECKER,
+        rgb1=(0.44, 0.53, 0.61),
+        rgb2=(0.48, 0.57, 0.65),
+        width=256,
+        height=256,
+    )
+    floor = spec.add_material(name=FLOOR, texuniform=True, texrepeat=(1, 1), specular=0)
+    floor.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = FLOOR
+    for geom in spec.worldbody.geoms:
+        if geom.name in ("ground", "bumps"):
+            geom.material = FLOOR
