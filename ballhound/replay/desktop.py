@@ -1,0 +1,29 @@
+"""Play in a window."""
+
+import glfw
+
+from ballhound.replay.player import Player
+from sim.window import Window
+
+# The passive viewer leaves these alone. Nearly every letter is one of its switches.
+KEYS = {
+    glfw.KEY_SPACE: "space",
+    glfw.KEY_UP: "up",
+    glfw.KEY_DOWN: "down",
+    glfw.KEY_LEFT: "left",
+    glfw.KEY_RIGHT: "right",
+    glfw.KEY_HOME: "home",
+    glfw.KEY_END: "end",
+}
+
+
+def play_in_window(player: Player) -> None:
+    window = Window(player.source.model, lambda key: player.requests.put(KEYS.get(key, "")))
+    try:
+        if player.live:
+            window.perturb.select = max(window.stage.ball, 0)
+        for moment in player.play(window.is_open):
+            window.show(moment.qpos, moment.readings() | player.status(), player.help())
+            player.drag(window.perturb)
+    finally:
+        window.close()

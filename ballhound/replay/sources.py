@@ -1,0 +1,155 @@
+"""Where the moments of a replay come from: the log, a re-run, or a life going on now."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, Protocol
+
+import mujoco
+import numpy as np
+
+from ballhound.evaluation import frozen_life
+from ballhound.frames import pose_columns
+from ballhound.life import Life
+from ballhound.metrics import FRAME_STEPS, end_episode
+from ballhound.replay.stretch import Stretch
+from ballhound.rerun import rerun
+from ballhound.runs.folder import Run
+from ballhound.runs.frame_log import Columns
+from ballhound_core.errors import InputError
+from ballhound_core.settings import MAX_STEPS
+from brain.mind import new_episode
+from sim.model import build_model
+
+BLOCK_STEPS = 10_000  # of the log in memory at a time
+LEAP_STEPS = 20_000  # a re-run that is asked to skip more than this looks for a checkpoint
+PULL_SECONDS, PULL_SPEED = 0.1, 6.0  # a dragged ball's lag, and its top speed in m/s
+
+Listener = Callable[[int, Life, np.ndarray], None]
+
+
+class Moment(NamedTuple):
+    step: int
+    episode: int
+    qpos: np.ndarray
+    distance: float  # NaN with no ball
+    task_pe: float
+
+    @classmethod
+    def of(cls, life: Life) -> "Moment":
+        simulation, tally = life.simulation, life.tally
+        qpos, distance = simulation.data.qpos.copy(), simulation.task.outcome.distance
+        return cls(tally.steps, tally.episodes, qpos, distance, life.mind.pe.value)
+
+    def readings(self) -> dict[str, str]:
+        readings = {"Step": f"{self.step:,}", "Episode": str(self.episode)}
+        if math.isnan(self.distance):
+            return readings
+        return readings | {"Distance": f"{self.distance:.2f} m", "Task PE": f"{self.task_pe:+.2f}"}
+
+
+class Source(Protocol):
+    model: mujoco.MjModel
+
+    def at(self, step: float) -> Moment: ...
+
+
+def recorded(run: Run, stretch: Stretch) -> Source:
+    """The log where it can show a gait. A thinned one cannot, so that life is re-run."""
+    dense = run.config.run.log_every == 1 and stretch.last >= FRAME_STEPS
+    return Logged(run) if dense else Relived(run)
+
+
+class Logged:
+    def __init__(self, run: Run) -> None:
+        self.model = build_model(run.config.sim, run.config.world)
+        self._run, self._pose_names = run, pose_columns(self.model)
+        self._start = -1
+        self._block: Columns = {}
+
+    def at(self, step: float) -> Moment:
+        """Between two frames of one episode, a blend of them."""
+        block = self._block_around(step)
+        steps, episodes = block["step"], block["episode"]
+        before = max(int(np.searchsorted(steps, step, "right")) - 1, 0)
+        after = min(before + 1, len(steps) - 1)
+        joined = steps[after] - steps[before] == FRAME_STEPS and episodes[after] == episodes[before]
+        share = max(step - steps[before], 0) / FRAME_STEPS if joined else 0.0
+        qpos, velocity = block["qpos"][before].copy(), np.empty(self.model.nv)
+        mujoco.mj_differentiatePos(self.model, velocity, 1.0, qpos, block["qpos"][after])
+        mujoco.mj_integratePos(self.model, qpos, velocity, share)
+        distance, task_pe = float(block["distance"][before]), float(block["task_pe"][before])
+        return Moment(int(step), int(episodes[before]), qpos, distance, task_pe)
+
+    def _block_around(self, step: float) -> Columns:
+        if (start := int(step // BLOCK_STEPS) * BLOCK_STEPS) != self._start:
+            block = self._run.frames(steps=(start, start + BLOCK_STEPS))
+            if not block.keys() >= set(self._pose_names):
+                raise InputError("the model has other joints than when the run was saved")
+            qpos = np.stack([block[name] for name in self._pose_names], axis=1, dtype=float)
+            self._start, self._block = start, block | {"qpos": qpos}
+        return self._block
+
+
+class Relived:
+    """Exact at every step, but going back means starting again from a checkpoint."""
+
+    def __init__(self, run: Run, listener: Listener | None = None) -> None:
+        self.model = build_model(run.config.sim, run.config.world)
+        self._run, self._listener = run, listener
+        self._now: Moment | None = None
+
+    def at(self, step: float) -> Moment:
+        step = int(step)
+        if self._now is None or step < self._now.step or self._can_leap(self._now.step, step):
+            self._moments = self._from(step)
+            self._now = next(self._moments)
+        while self._now.step < step:
+            self._now = next(self._moments)
+        return self._now
+
+    def _can_leap(self, now: int, step: int) -> bool:
+        far = step - now > LEAP_STEPS
+        return far and any(now < saved < step for saved in self._run.checkpoints.steps())
+
+    def _from(self, first: int) -> Iterator[Moment]:
+        moment = None
+        for step, life, spiked in rerun(self._run, first, MAX_STEPS):
+            if self._listener:
+                self._listener(step, life, spiked)
+            # An episode's last step is followed at once by the reset: hold the pose before it.
+            reset = life.simulation.task.episode_step == 0
+            moment = moment._replace(step=step) if moment and reset else Moment.of(life)
+            yield moment
+
+
+class Live:
+    """A life that goes on as it is watched."""
+
+    def __init__(self, life: Life) -> None:
+        self.life, self.model = life, life.simulation.model
+        self.pull: np.ndarray | None = None  # where the mouse holds the ball
+        life.advance(0)  # compile before the clock starts
+
+    @classmethod
+    def frozen(cls, run: Run) -> "Live":
+        """The newest brain in the life's first episode, which now ends only with a fall."""
+        endless = {
+            "world.start_distance": run.config.world.start_distance,
+            "world.max_distance": 1000,
+            "world.episode_steps": MAX_STEPS,
+        }
+        return cls(frozen_life(run.config, run.checkpoints.load(), endless))
+
+    def at(self, step: float) -> Moment:
+        task = self.life.simulation.task
+        for _ in range(int(step) - self.life.tally.steps):
+            if self.pull is not None:
+                velocity = (self.pull[:2] - task.ball_qpos[:2]) / PULL_SECONDS
+                task.ball_qvel[:2] = velocity * PULL_SPEED / max(np.hypot(*velocity), PULL_SPEED)
+            self.life.advance(1)
+        return Moment.of(self.life)
+
+    def restart(self) -> None:
+        end_episode(self.life.tally)
+        new_episode(self.life.mind, 0.0)
+        self.life.simulation.reset()
