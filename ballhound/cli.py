@@ -1,6 +1,7 @@
 """The command line. Each command imports what it needs only when it runs."""
 
 import json
+import os
 import signal
 import sys
 import time
@@ -12,6 +13,7 @@ import click
 
 from ballhound.latent.command import latent
 from ballhound.messages import show_messages
+from ballhound.replay.command import replay
 from ballhound.report.command import report
 from ballhound.stopping import Stopped
 from ballhound.sweep.command import sweep
@@ -24,7 +26,8 @@ overrides_option = click.option(
 
 
 @click.group(
-    commands=[latent, report, sweep], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[latent, replay, report, sweep],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="ballhound")
 def ballhound() -> None:
@@ -56,10 +59,9 @@ def train(
 
     if resume and (config or seed is not None or out or overrides or brain):
         raise InputError("--resume keeps the run's own settings: only --steps may change")
-    given = [
-        f"{key}={value}" for key, value in (("steps", steps), ("seed", seed)) if value is not None
-    ]
-    settings = load_config(config or "ball", [*overrides, *given])
+    given = {"steps": steps, "seed": seed}
+    overrides += tuple(f"{key}={value}" for key, value in given.items() if value is not None)
+    settings = load_config(config or "ball", overrides)
 
     from ballhound import training
     from ballhound.config import Config
@@ -131,6 +133,8 @@ def _raise_stopped(number: int, _: object) -> None:
 def main(command: str | None = None) -> None:
     """Run `ballhound`, or one of its commands as a program of its own."""
     show_messages()
+    if "replay" not in (command, *sys.argv[1:2]):  # the rest must not depend on a working OpenGL
+        os.environ["MUJOCO_GL"] = "disable"
     signal.signal(signal.SIGTERM, _raise_stopped)
     try:
         sys.exit((ballhound.commands[command] if command else ballhound)(standalone_mode=False))

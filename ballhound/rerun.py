@@ -20,11 +20,7 @@ def rerun(run: Run, first: int, last: int) -> Iterator[tuple[int, Life, np.ndarr
     while (ahead := first - 1 - life.tally.steps) > 0:
         life.advance(min(ahead, CHUNK_STEPS))
     health = life.mind.health
-    last_spike = health.last_spike
     for step in range(life.tally.steps + 1, last + 1):
         now = health.steps
-        last_spike[last_spike == now] = -1  # at birth, "never" reads the same as the first step
         life.advance(1)
-        spiked = np.flatnonzero(last_spike == now)
-        last_spike.clip(min=0, out=last_spike)
-        yield step, life, spiked
+        yield step, life, np.flatnonzero(health.last_spike == now)

@@ -8,7 +8,7 @@ from ballhound_core.numerics import clip, relax, wander
 from ballhound_core.records import Record
 from ballhound_core.rng import Rng
 from ballhound_core.sighting import Sighting
-from brain.settings import MotorSettings, SnnSettings
+from brain.settings import CodingSettings, MotorSettings, SnnSettings
 from brain.snn import Network
 from brain.task_pe import GATE
 
@@ -16,10 +16,6 @@ from brain.task_pe import GATE
 SPEED, TURN, HEADING, DISTANCE, N_INPUTS = 0, 4, 8, 16, 24
 # The motor pools, which are its last.
 POOLS = ("left", "right", "faster", "slower")
-
-PEAK = 112.0  # mV of drive at the centre of a tuning curve
-LINE_WIDTH, RING_WIDTH = 1.85, 1.4  # neurons from that centre to zero
-NEAREST, FARTHEST = 0.42, 6.0  # m; the distance neurons lie between, on a log scale
 
 
 class Motor(Record):
@@ -31,33 +27,34 @@ class Motor(Record):
 
 
 @kernel
-def encode(net: Network, speed: float, turn: float, ball: Sighting) -> None:
+def encode(coding: CodingSettings, net: Network, speed: float, turn: float, ball: Sighting) -> None:
     drive = net.drive
-    tune_line(drive[SPEED:TURN], (speed + 0.5) / 2.0)
-    tune_line(drive[TURN:HEADING], (turn + 2.0) / 4.0)
+    tune_line(coding, drive[SPEED:TURN], (speed + 0.5) / 2.0)
+    tune_line(coding, drive[TURN:HEADING], (turn + 2.0) / 4.0)
     if ball.present:
-        place = math.log(max(ball.distance, NEAREST) / NEAREST) / math.log(FARTHEST / NEAREST)
-        tune_ring(drive[HEADING:DISTANCE], (ball.heading + 1.0) / 2.0)
-        tune_line(drive[DISTANCE:N_INPUTS], place)
+        span = math.log(coding.farthest / coding.nearest)
+        place = math.log(max(ball.distance / coding.nearest, 1.0)) / span
+        tune_ring(coding, drive[HEADING:DISTANCE], (ball.heading + 1.0) / 2.0)
+        tune_line(coding, drive[DISTANCE:N_INPUTS], place)
     else:
         drive[HEADING:N_INPUTS] = 0
 
 
 @kernel
-def tune_line(drive: F32, place: float) -> None:
+def tune_line(coding: CodingSettings, drive: F32, place: float) -> None:
     """Triangular tuning curves, from the first neuron at 0 to the last at 1."""
     centre = clip(place, 0.0, 1.0) * (len(drive) - 1)
     for i in range(len(drive)):
-        drive[i] = PEAK * max(1.0 - abs(centre - i) * (1 / LINE_WIDTH), 0.0)
+        drive[i] = coding.peak * max(1.0 - abs(centre - i) * (1 / coding.width), 0.0)
 
 
 @kernel
-def tune_ring(drive: F32, place: float) -> None:
+def tune_ring(coding: CodingSettings, drive: F32, place: float) -> None:
     """The same round a circle, on which 0 and 1 meet midway between two neurons."""
     centre = place * len(drive) - 0.5
     for i in range(len(drive)):
         gap = min(abs(centre - i), len(drive) - abs(centre - i))
-        drive[i] = PEAK * max(1.0 - gap * (1 / RING_WIDTH), 0.0)
+        drive[i] = coding.peak * max(1.0 - gap * (1 / coding.heading_width), 0.0)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The world model on the robot: what commands do to body and ball, 0.4 s ahead.
+"""The world model on the robot: what commands do to body and ball, 0.45 s ahead.
 
 It learns from overlapping pairs of moments, and supplies a belief while the ball is unseen.
 """

@@ -13,7 +13,7 @@ FIRST_KNOWN = {"rate": REVIEW_STEPS, "silent": SILENT_STEPS, "saturated": REVIEW
 
 
 class Health(Record):
-    last_spike: I64  # each neuron's, as a step
+    last_spike: I64  # each neuron's, as a count of earlier steps; −1 for never
     steps: int = 0
     spikes: int = 0  # since the last review
     rate: float = 0.0  # Hz, the mean over all neurons

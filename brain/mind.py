@@ -45,7 +45,7 @@ def new_mind(settings: BrainSettings, seed: int) -> Mind:
         mod=modulator.new_modulator(settings.signal, settings.snn.hidden, seed),
         motor=coding.Motor(rng=seeded(seed, "exploration")),
         gait=gait.new_gait(settings.cpg),
-        health=health.Health(last_spike=np.zeros(len(net.current), np.int64)),
+        health=health.Health(last_spike=np.full(len(net.current), -1)),
     )
 
 
@@ -58,7 +58,7 @@ def think(mind: Mind, obs: F64, reward: float, seen: Sighting) -> None:
         task_pe.update(settings.task_pe, mind.pe, belief.distance)
     else:
         mind.pe.value, mind.pe.count = 0.0, 0
-    coding.encode(mind.net, obs[at.SPEED], obs[at.TURN_RATE], belief)
+    coding.encode(settings.coding, mind.net, obs[at.SPEED], obs[at.TURN_RATE], belief)
     coding.boost_vision(mind.net, settings.task_pe.vision_boost, mind.pe.value)
     plastic = settings.learn and not (mind.frozen or mind.paused)
     spike(mind, plastic)

@@ -32,7 +32,7 @@ class TaskPeSettings(Settings):
 
 
 class SnnSettings(Settings):
-    hidden: int = Field(default=288, ge=1, le=MAX_NEURONS)
+    hidden: int = Field(default=256, ge=1, le=MAX_NEURONS)
     """Hidden excitatory neurons."""
     inhibitory: int = Field(default=16, ge=0, le=MAX_NEURONS)
     """Interneurons, which hold the hidden layer's activity level."""
@@ -46,7 +46,7 @@ class SnnSettings(Settings):
     """Network steps in each 5 ms step."""
     membrane_tau: float = Field(default=0.02, ge=0.005, le=1)
     """Membrane time constant, s."""
-    synapse_tau: float = Field(default=0.026, ge=0.005, le=1)
+    synapse_tau: float = Field(default=0.018, ge=0.005, le=1)
     """Time constant of synaptic currents, s."""
     threshold: float = Field(default=20.0, gt=0, le=1000)
     """Firing threshold, mV above rest."""
@@ -54,15 +54,15 @@ class SnnSettings(Settings):
     """Refractory period, s."""
     inhibition: float = Field(default=1.0, ge=0, le=100)
     """Strength of the interneurons' synapses, as a multiple of the usual."""
-    learning_rate: float = Field(default=0.075, ge=0, le=1e4)
+    learning_rate: float = Field(default=0.05, ge=0, le=1e4)
     """Size of R-STDP's weight changes, in units of `max_weight`."""
-    max_weight: float = Field(default=17.0, gt=0, le=1e4)
+    max_weight: float = Field(default=11.0, gt=0, le=1e4)
     """Bound on plastic weights, as mV of motor input per Hz of mean hidden activity."""
-    softness: float = Field(default=0.14, ge=0, le=1)
+    softness: float = Field(default=0.21, ge=0, le=1)
     """How much a weight's growth slows towards its bound: 0 is a hard bound, 1 a soft one."""
     stdp_tau: float = Field(default=0.03, ge=0.01, le=1)
     """Time constant of the presynaptic trace, s."""
-    eligibility_tau: float = Field(default=0.33, ge=0.01, le=100)
+    eligibility_tau: float = Field(default=0.29, ge=0.01, le=100)
     """Time constant of the eligibility trace, s."""
     window_steps: int = Field(default=10, ge=1, le=20)
     """Steps between applications of the learning signal."""
@@ -84,6 +84,19 @@ class SnnSettings(Settings):
         return self
 
 
+class CodingSettings(Settings):
+    peak: float = Field(default=112.0, ge=0, le=1e4)
+    """Drive at the centre of an input neuron's tuning curve, mV."""
+    heading_width: float = Field(default=1.9, gt=0.5, le=4)
+    """Neurons from the centre of a heading neuron's triangular tuning curve to its foot."""
+    width: float = Field(default=2.8, gt=0.5, le=8)
+    """The same for the distance and body neurons."""
+    nearest: float = Field(default=0.26, gt=0, le=1)
+    """The first distance neuron's favourite, m. The rest follow on a log scale."""
+    farthest: float = Field(default=3.2, gt=1, le=100)
+    """The last one's, m."""
+
+
 class SignalSettings(Settings):
     error: Literal["task", "world_model"] = "task"
     """Which prediction error teaches when there is a ball."""
@@ -95,15 +108,15 @@ class SignalSettings(Settings):
     """Weight with which the world model's drive is added to the reward."""
     critic: bool = True
     """Subtract what was expected: broadcast a critic's TD error rather than the raw signal."""
-    horizon: float = Field(default=1.75, ge=0.2, le=1000)
+    horizon: float = Field(default=1.6, ge=0.2, le=1000)
     """How far ahead the critic looks, s."""
-    critic_rate: float = Field(default=0.21, ge=0, le=1)
+    critic_rate: float = Field(default=0.2, ge=0, le=1)
     """The critic's normalised learning rate."""
-    critic_tau: float = Field(default=0.22, ge=0.01, le=100)
+    critic_tau: float = Field(default=0.32, ge=0.01, le=100)
     """Time constant of the critic's own eligibility trace, s."""
-    activity_tau: float = Field(default=0.058, ge=0.01, le=100)
+    activity_tau: float = Field(default=0.077, ge=0.01, le=100)
     """Time constant of the hidden spike traces that the critic reads, s."""
-    limit: float = Field(default=2.3, gt=0, le=1e4)
+    limit: float = Field(default=2.1, gt=0, le=1e4)
     """The broadcast signal is clipped to ± this."""
     shuffle: bool = False
     """A control: broadcast the signal of a random moment of the last few minutes."""
@@ -114,15 +127,15 @@ class SignalSettings(Settings):
 
 
 class MotorSettings(Settings):
-    exploration: float = Field(default=14.5, ge=0, le=1000)
+    exploration: float = Field(default=11.5, ge=0, le=1000)
     """Standard deviation of the exploration current in the turning pools, mV."""
-    speed_exploration: float = Field(default=7.6, ge=0, le=1000)
+    speed_exploration: float = Field(default=4.7, ge=0, le=1000)
     """The same in the speed pools, mV."""
-    exploration_tau: float = Field(default=0.22, ge=0.01, le=100)
+    exploration_tau: float = Field(default=0.33, ge=0.01, le=100)
     """Time constant of the exploration currents, s."""
-    full_scale: float = Field(default=21.0, gt=0, le=1000)
+    full_scale: float = Field(default=25.0, gt=0, le=1000)
     """The difference in rate between opposed pools that is a full command, Hz."""
-    resting_speed: float = Field(default=0.14, ge=-1, le=1)
+    resting_speed: float = Field(default=0.24, ge=-1, le=1)
     """The speed command when the two speed pools fire alike."""
     min_speed: float = Field(default=0.06, ge=-1, le=1)
     """The least speed command. At 0 or below, the robot learns to back up to the ball."""
@@ -135,9 +148,11 @@ class ForesightSettings(Settings):
     """Whether the brain has a world model."""
     tick_steps: int = Field(default=10, ge=1, le=1000)
     """Steps between the world model's events."""
-    horizon_ticks: int = Field(default=8, ge=1, le=1000)
+    horizon_ticks: int = Field(default=9, ge=1, le=1000)
     """How many of those ticks ahead it predicts."""
-    pra: PraSettings = PraSettings(max_frames=16, spawns=1, hidden=16, max_dim=6)
+    pra: PraSettings = PraSettings(
+        max_frames=16, spawns=1, hidden=16, max_dim=6, w_complexity=0.005, channel_floor=0
+    )
 
 
 class BrainSettings(Settings):
@@ -146,6 +161,7 @@ class BrainSettings(Settings):
     imagine: bool = True
     """While the ball is unseen, roll the last sighting forward with the world model."""
     task_pe: TaskPeSettings = TaskPeSettings()
+    coding: CodingSettings = CodingSettings()
     snn: SnnSettings = SnnSettings()
     signal: SignalSettings = SignalSettings()
     motor: MotorSettings = MotorSettings()

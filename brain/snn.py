@@ -7,11 +7,13 @@ Currents are written as the potential that they would hold, so they are in mV to
 """
 
 import math
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ballhound_core.arrays import F32, U8, U32, U64, Unsaved
+from ballhound_core.errors import InputError
 from ballhound_core.jit import kernel
 from ballhound_core.records import Record
 from brain.settings import SnnSettings
@@ -26,6 +28,13 @@ class Synapses(Record):
     start: U32
     target: U32
     weight: F32
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        """Kernels check no index, so a file's are checked here."""
+        super().restore(saved)
+        if (self.start > len(self.target)).any() or (self.target >= len(self.start) - 1).any():
+            self.start[:] = 0
+            raise InputError("the saved synapses lead outside the network")
 
 
 class Membranes(Record):

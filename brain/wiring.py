@@ -14,14 +14,12 @@ from brain.coding import DISTANCE, HEADING, N_INPUTS, POOLS, SPEED, TURN
 from brain.settings import SnnSettings
 from brain.snn import Network, Synapses, connect, new_network
 
-# A kind of hidden neuron is its two inputs. Most need a heading and a distance at once, and so
-# tell situations apart; those with one heading twice carry a lesson to every distance.
-_HEADINGS = range(HEADING, DISTANCE)
-BALL_KINDS = [*product(_HEADINGS, range(DISTANCE, N_INPUTS))] * 2 + [(h, h) for h in _HEADINGS] * 2
+# A kind of hidden neuron is the two inputs that it needs at once.
+BALL_KINDS = [*product(range(HEADING, DISTANCE), range(DISTANCE, N_INPUTS))]
 BODY_KINDS = [*product(range(SPEED, TURN), range(TURN, HEADING))]
 
-JOINT_INPUT, SINGLE_INPUT = 0.245, 0.17
-HIDDEN_BIAS = (-7.0, -3.0)  # mV, the range
+INPUT = 0.225
+HIDDEN_BIAS = (-9.0, -5.0)  # mV, the range
 MOTOR_BIAS = (24.5, 45.5)  # above threshold, so that a pool can answer in both directions
 INTERNEURON_BIAS = 10.0
 HEARD, EXCITATION = 64, 4.0  # hidden neurons that an interneuron hears, and their strength in all
@@ -62,8 +60,7 @@ def _fixed(snn: SnnSettings, rng: np.random.Generator, size: int) -> Synapses:
     rounds = [rng.permutation(len(kinds)) for _ in range(math.ceil(len(hidden) / len(kinds)))]
     inputs = kinds[np.concatenate(rounds)[: len(hidden)]]
     inputs = inputs[np.lexsort(inputs.T[::-1])]  # like beside like, for a readable raster
-    single = inputs[:, :1] == inputs[:, 1:]
-    projections = [(inputs, hidden[:, None], np.where(single, SINGLE_INPUT, JOINT_INPUT))]
+    projections = [(inputs, hidden[:, None], np.array(INPUT))]
     if len(inhibitory):
         heard = rng.choice(hidden, (len(inhibitory), HEARD))
         hushing = rng.choice(inhibitory, (len(hidden), HUSHED_BY))

@@ -10,8 +10,7 @@ from ballhound_core.record_type import record_at
 from ballhound_core.records import Record
 from cpg.gait import Gait, compute, proximity_brake, stand
 from cpg.settings import CpgSettings
-from sim import task as tasks
-from sim.task import Task
+from sim.task import Task, reset, step
 
 HOLD_STEPS = 20
 
@@ -30,7 +29,7 @@ class Controls(Record):
 
 @kernel
 def restart(controls: Controls, bearing: float) -> Report:
-    tasks.reset(controls.task, bearing)
+    reset(controls.task, bearing)
     stand(controls.cpg, controls.gait)
     return report(controls.task, 0.0, 0.0)
 
@@ -49,7 +48,7 @@ def tick(controls: Controls) -> None:
         brake = proximity_brake(controls.cpg, seen.distance) if seen.present else 1.0
         compute(controls.cpg, controls.gait, task.obs, action[0], action[1], brake)
         targets = controls.gait.targets
-    tasks.step(task, targets)
+    step(task, targets)
 
 
 @kernel

@@ -12,11 +12,10 @@ from ballhound_core.records import nest, section
 from ballhound_core.rng import Rng, seeded
 from ballhound_core.sighting import Sighting
 from cpg.gait import new_gait
-from sim import task as kernels
 from sim.body import drive, new_body
 from sim.model import TOUCH_SENSOR, build_model
 from sim.settings import TaskSettings
-from sim.task import Outcome, Task
+from sim.task import Outcome, Task, reset, set_friction
 from worlds.ball import Ball
 
 SETTLE_STEPS = 300
@@ -52,7 +51,7 @@ class Simulation:
         self.task.life_step = 0
 
     def reset(self, bearing: float = math.nan) -> None:
-        kernels.reset(self.task, bearing)
+        reset(self.task, bearing)
 
     def export(self) -> dict[str, np.ndarray]:
         physics = {name: getattr(self.data, name).copy() for name in PHYSICS}
@@ -67,7 +66,7 @@ class Simulation:
             getattr(self.data, name)[...] = physics[name]
         self.data.time = physics["time"].item()
         self.task.restore(saved)
-        kernels.set_friction(self.task)
+        set_friction(self.task)
 
     def _settle(self, angles: np.ndarray, height: float) -> None:
         """Set the robot down and wait, so that episodes start at rest."""

@@ -16,8 +16,10 @@ from ballhound_core.errors import InputError
 
 FORMAT = 1
 # What NumPy and zipfile raise for a damaged archive, depending on where the damage is.
-DAMAGE = (zipfile.BadZipFile, zlib.error, TokenError, SyntaxError, ValueError, EOFError, KeyError)
-DAMAGE += (OSError, RuntimeError, MemoryError)  # type: ignore[assignment]
+DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, TokenError, SyntaxError, ValueError, EOFError),
+    *(KeyError, OSError, RuntimeError, MemoryError),
+)
 
 State = dict[str, np.ndarray]
 
@@ -34,7 +36,7 @@ class Checkpoints:
 
     def save(self, step: int, state: Mapping[str, Any], keep: int) -> None:
         with replacing(self.path(step)) as file:
-            np.savez(file, allow_pickle=False, format=FORMAT, **state)
+            np.savez(file, allow_pickle=False, format=FORMAT, arrays=len(state), **state)
         for surplus in surplus_steps(self.steps(), keep):
             self.path(surplus).unlink()
 
@@ -46,16 +48,13 @@ class Checkpoints:
             tried.add(left[-1])
             path = self.path(left[-1])
             try:
-                with path.open("rb") as file, np.load(file, allow_pickle=False) as archive:
-                    state = dict(archive)
-                version = state.pop("format")
+                return _read(path)
+            except InputError:  # a newer format, which is no damage
+                raise
             except FileNotFoundError:
                 continue
             except DAMAGE:
                 logging.getLogger("ballhound").warning("%s is damaged: using the one before.", path)
-                continue
-            check_format(path, version, FORMAT)
-            return state
         raise InputError(f"{self.folder} holds no readable checkpoint")
 
     def set_aside_after(self, step: int) -> None:
@@ -63,6 +62,15 @@ class Checkpoints:
         for later in self.steps():
             if later > step:
                 self.path(later).replace(self.path(later).with_suffix(".damaged"))
+
+
+def _read(path: Path) -> State:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+        check_format(path, archive["format"], FORMAT)
+        state = {name: archive[name] for name in archive if name not in ("format", "arrays")}
+        if len(state) != archive["arrays"]:  # each array has a checksum, but their list has none
+            raise EOFError
+    return state
 
 
 def surplus_steps(steps: list[int], keep: int) -> list[int]:

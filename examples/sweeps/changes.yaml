@@ -1,10 +1,12 @@
-# A change at step 150,000, and 50,000 steps to recover from it. A life of 150,000 steps ends
-# just before the change: evaluate it with `--set world.change.step=0` for the brain frozen then.
+# A change at step 150,000. All trials are in the changed world, so a life of 150,000 steps shows
+# the brain frozen at the change, and one of 200,000 shows it after 50,000 steps of relearning.
 config: ball
 seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
 set: {world.change.step: 150000}
+frozen: {world.change.step: 0}
 arms:
-  mirrored: {world.change.mirror_vision: true}
-  weak leg: {world.change.weak_leg: FL}
-grid:
-  steps: [150000, 200000]
+  before the change: {}
+  mirrored, frozen at the change: {world.change.mirror_vision: true}
+  mirrored, 50k later: {world.change.mirror_vision: true, steps: 200000}
+  weak leg, frozen at the change: {world.change.weak_leg: FL}
+  weak leg, 50k later: {world.change.weak_leg: FL, steps: 200000}

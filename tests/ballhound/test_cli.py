@@ -79,6 +79,11 @@ def test_a_mistake_gets_one_message_before_compiling_and_leaves_nothing(cli, tmp
     assert [path.name for path in work.iterdir()] == ["empty.xml"]
 
 
+def test_training_needs_no_opengl(cli, tmp_path):
+    done = cli("train", "--steps", 1, "--out", tmp_path, env=os.environ | {"MUJOCO_GL": "broken"})
+    assert done.returncode == 0
+
+
 def test_help_and_settings_need_neither_numba_nor_mujoco():
     program = "import sys, ballhound.cli; ballhound.load_config()\n"
     program += "print({'numba', 'mujoco'} & set(sys.modules))"

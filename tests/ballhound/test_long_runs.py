@@ -128,8 +128,16 @@ def test_newer_formats_are_refused_untouched(run):
 
 
 def test_a_checkpoint_with_a_pickle_is_never_unpickled(run, caplog):
-    np.savez(run.checkpoints.path(3000), format=1, payload=np.array([print], object))
+    np.savez(run.checkpoints.path(3000), format=1, arrays=1, payload=np.array([print], object))
     assert run.checkpoints.load()["tally.steps"] == 2500
+
+
+def test_saved_synapses_cannot_point_outside_the_network(run):
+    state = run.checkpoints.load()
+    state["brain.net.plastic.target"][0] = 10**9
+    run.checkpoints.save(3000, state, keep=16)
+    with pytest.raises(InputError, match="outside the network"):
+        resume(run.path, 3100)
 
 
 def test_another_mujoco_is_said_not_to_be_exact(run, caplog):
