@@ -1,14 +1,11 @@
 """Time the world model beside poseres, the reference implementation, on the validation world.
 
-python benchmarks/pra_speed.py PYTHON_THAT_HAS_POSERES
-
 Both run a default life of 13,000 events on one thread, and the best of three counts. The
 poseres figures include its world's steps, since it runs only as a whole; ours do not.
 """
 
 import os
 import subprocess
-import sys
 import time
 from pathlib import Path
 
@@ -69,10 +66,3 @@ def measure(poseres_python: Path) -> list[tuple[str, float, float]]:
             (f"WorldModel.observe() calls/s, {channels} channels", calls, peer_events),
         ]
     return rows
-
-
-if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    for label, ours, peers in measure(Path(sys.argv[1])):
-        print(f"{label:42} {ours:12,.0f} against {peers:8,.0f}: {ours / peers:4.0f} ×")

@@ -1,6 +1,6 @@
 """A random search over PPO's or SAC's settings, on seeds that the results do not use.
 
-    python -m benchmarks.rl_tuning sac --candidates 16
+    python -m benchmarks.rl_tuning sac
 
 Prints each candidate with the steps that it needed to reach 80% frozen, then the best three again
 on more seeds.
@@ -48,7 +48,7 @@ def steps_needed(name, options, seed):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("learner", choices=SPACES)
-    parser.add_argument("--candidates", type=int, default=16)
+    parser.add_argument("--candidates", type=int, default=14)
     args, rng, tried = parser.parse_args(), random.Random(0), []
     for _ in range(args.candidates):
         options = {key: rng.choice(values) for key, values in SPACES[args.learner].items()}

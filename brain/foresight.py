@@ -27,6 +27,7 @@ SPEEDS, TURNS = 3, 5
 
 SWAY_SECONDS = 0.1  # smooths the stride's rhythm out of the body's motion
 NEAREST = 0.1  # m; nearer than this the log distance would swamp the other channels
+FARTHEST = 1000.0  # m; keeps a belief finite however long the ball is unseen
 
 
 class Foresight(Record):
@@ -149,7 +150,8 @@ def imagine(settings: ForesightSettings, fore: Foresight, belief: Sighting) -> N
             turned += weight * wrap(bearing - math.pi * belief.heading)
             receded += weight * (fore.guess[LOG_DISTANCE] - fore.now[LOG_DISTANCE])
     belief.heading = wrap(math.pi * belief.heading + turned / settings.horizon_ticks) / math.pi
-    belief.distance = math.exp(fore.now[LOG_DISTANCE] + receded / settings.horizon_ticks)
+    distance = math.exp(fore.now[LOG_DISTANCE] + receded / settings.horizon_ticks)
+    belief.distance = min(distance, FARTHEST)
 
 
 @kernel

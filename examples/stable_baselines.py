@@ -22,10 +22,17 @@ from brain.modulator import combine
 from brain.task_pe import new_task_pe, update
 from sim.controls import HOLD_STEPS
 
-# The best of a random search on other seeds: see docs/results.md.
+# The best of a random search on other seeds: benchmarks/rl_tuning.py.
 TUNED = {
-    "ppo": {"n_steps": 256, "batch_size": 64, "learning_rate": 1e-3, "gamma": 0.9},
-    "sac": {"learning_rate": 1e-3, "gamma": 0.9, "batch_size": 128, "learning_starts": 200},
+    "ppo": {
+        **{"gamma": 0.9, "learning_rate": 3e-4, "gae_lambda": 0.7},
+        **{"n_steps": 128, "batch_size": 128, "n_epochs": 20},
+    },
+    "sac": {
+        **{"gamma": 0.95, "learning_rate": 1e-3, "tau": 0.05, "ent_coef": 0.02},
+        **{"batch_size": 128, "learning_starts": 300, "gradient_steps": 2},
+        "policy_kwargs": {"net_arch": [64, 64]},
+    },
 }
 
 

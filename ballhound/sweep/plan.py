@@ -75,9 +75,7 @@ def _parse(content: dict[str, Any]) -> SweepFile:
 
 
 def _jobs(sweep: SweepFile, folder: Path, out: Path) -> list[Job]:
-    base = load_config(find_config(sweep.config, folder)).changed(sweep.set, folder)
-    base = base.changed({"steps": sweep.steps} if sweep.steps else {})
-    arms = _arms(sweep, base, folder)
+    arms = _arms(sweep, folder)
     for config in arms.values():
         config.changed(sweep.frozen)
     frozen = tuple(f"{key}={value}" for key, value in sweep.frozen.items())
@@ -97,8 +95,13 @@ def _jobs(sweep: SweepFile, folder: Path, out: Path) -> list[Job]:
     ]
 
 
-def _arms(sweep: SweepFile, base: Config, folder: Path) -> dict[str, Config]:
-    arms = {}
+def _base(sweep: SweepFile, source: object, folder: Path) -> Config:
+    base = load_config(find_config(str(source), folder)).changed(sweep.set, folder)
+    return base.changed({"steps": sweep.steps} if sweep.steps else {})
+
+
+def _arms(sweep: SweepFile, folder: Path) -> dict[str, Config]:
+    arms, base = {}, _base(sweep, sweep.config, folder)
     for (arm, changes), values in product(
         (sweep.arms or {"": {}}).items(), product(*sweep.grid.values())
     ):
@@ -109,11 +112,12 @@ def _arms(sweep: SweepFile, base: Config, folder: Path) -> dict[str, Config]:
         if (name := name or "default") in arms:
             raise InputError(f"arm {name!r} comes twice")
         try:
-            own = changes if isinstance(changes, dict) else {}
-            arms[name] = base.changed(own, folder).changed(point, folder)
+            own = dict(changes) if isinstance(changes, dict) else {}
+            start = _base(sweep, own.pop("config"), folder) if "config" in own else base
+            arms[name] = start.changed(own, folder).changed(point, folder)
         except InputError as error:
             raise InputError(f"arm {name!r}: {error}") from None
-        if arms[name].seed != base.seed:
+        if "seed" in own | point:
             raise InputError(f"arm {name!r}: the seed comes from `seeds`")
     return arms
 

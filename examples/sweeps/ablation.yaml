@@ -1,7 +1,7 @@
 # What each mechanism is worth. Every arm removes or replaces one.
 config: ball
 steps: 150000
-seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+seeds: [501, 502, 503, 504, 505, 506, 507, 508, 509, 510]
 arms:
   full: {}
   no learning: {brain.learn: false}

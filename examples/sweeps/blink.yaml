@@ -1,6 +1,6 @@
 # Trained with the ball in plain sight, then tested frozen while it blinks.
 config: ball
-seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+seeds: [501, 502, 503, 504, 505, 506, 507, 508, 509, 510]
 frozen: {world.blink: true}
 arms:
   imagining: {}

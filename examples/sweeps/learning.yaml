@@ -1,6 +1,6 @@
 # The learning results and their controls.
 config: ball
-seeds: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+seeds: [501, 502, 503, 504, 505, 506, 507, 508, 509, 510]
 arms:
   default: {}
   mirrored: {world.mirror_vision: true}
