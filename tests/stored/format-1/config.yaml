@@ -1,0 +1,160 @@
+format: 1
+steps: 100000
+seed: 1
+world:
+  ball: true
+  placement: circle
+  start_distance: 3.0
+  max_distance: 8.0
+  episode_steps: 5000
+  wander_speed: 0.0
+  kick_speed: 0.0
+  kick_every: 10.0
+  mirror_vision: false
+  blink: false
+  blink_seen: 0.5
+  blink_unseen: 2.0
+  bearing_noise: 0.0
+  distance_noise: 0.0
+  bumps: 0.0
+  terrain_seed: 0
+  min_friction: 0.0
+  max_friction: 0.0
+  shove_speed: 0.0
+  shove_every: 3.0
+  scenery: null
+  change:
+    step: 0
+    mirror_vision: false
+    weak_leg: none
+    strength: 0.5
+brain:
+  learn: true
+  imagine: true
+  task_pe:
+    rule: intended
+    reference_distance: 3.0
+    asymmetry: 2.0
+    brake_radius: 0.5
+    departure_gain: 10.0
+    departure_steps: 50
+    vision_boost: 0.5
+  coding:
+    peak: 112.0
+    heading_width: 1.9
+    width: 2.8
+    nearest: 0.26
+    farthest: 3.2
+  snn:
+    hidden: 256
+    inhibitory: 16
+    motor_pool: 12
+    fan_out: 24
+    proprioception: false
+    substeps: 1
+    membrane_tau: 0.02
+    synapse_tau: 0.018
+    threshold: 20.0
+    refractory: 0.005
+    inhibition: 1.0
+    learning_rate: 0.05
+    max_weight: 11.0
+    softness: 0.21
+    stdp_tau: 0.03
+    eligibility_tau: 0.29
+    window_steps: 10
+  signal:
+    error: task
+    reward_weight: 0.1
+    use_reward: true
+    drive_weight: 0.05
+    critic: true
+    horizon: 1.6
+    critic_rate: 0.2
+    critic_tau: 0.32
+    activity_tau: 0.077
+    limit: 2.1
+    shuffle: false
+  motor:
+    exploration: 11.5
+    speed_exploration: 4.7
+    exploration_tau: 0.33
+    full_scale: 25.0
+    resting_speed: 0.24
+    min_speed: 0.06
+    readout_tau: 0.03
+  world_model:
+    enabled: true
+    tick_steps: 10
+    horizon_ticks: 9
+    pra:
+      hidden: 16
+      max_dim: 6
+      init_scale: 0.25
+      learning_rate: 0.06
+      settling: 3000
+      settled_rate: 0.1
+      gradient_clip: 1.0
+      weight_limit: 4.0
+      carry: true
+      transition_target: world
+      shuffle: 256
+      fit_gate: 1.15
+      ema_decay: 0.998
+      w_explain: 0.5
+      w_predict: 0.5
+      w_effort: 0.0
+      w_complexity: 0.005
+      warm_up: 1000
+      cycle_events: 240
+      min_age: 6
+      evict_base: 0.8
+      evict_coeff: 0.04
+      evict_baseline: 40
+      founders: 48
+      founder_dims: 6
+      min_frames: 1
+      max_frames: 16
+      spawns: 1
+      spawn_explore: 0.25
+      standardise: true
+      standardise_events: 20000
+      min_norm: 1.0
+      channel_floor: 0.0
+      channel_decay: 0.995
+      reweigh_events: 40
+      drive: curiosity
+      w_progress: 1.0
+      w_novelty: 1.0
+      recent_errors: 60
+      older_errors: 600
+      memory: 200
+      random_actions: 0.1
+  cpg:
+    gait: trot
+    max_speed: 1.5
+    max_reverse: 0.5
+    max_turn: 2.0
+    brake: true
+    speed_lag: 0.2
+    turn_lag: 0.1
+    frequency: 4.5
+    coupling: 2.0
+    height: 0.295
+    clearance: 0.065
+    stance_width: 0.16
+    stance_shift: -0.035
+    lead: 0.03
+sim:
+  robot_xml: null
+  kp: 80.0
+  kd: 1.0
+  reward:
+    closeness: 1.0
+    effort: 0.05
+    fall: 400.0
+run:
+  log_every: 200
+  checkpoint_every: 100000
+  keep: 16
+  tensorboard: false
