@@ -34,6 +34,7 @@ def read_mapping(path: Path) -> dict[str, Any]:
             text = file.read(MAX_BYTES + 1)
         if len(text) > MAX_BYTES:
             raise InputError(f"larger than the limit of {MAX_BYTES // 1024} KiB")
+        _check_text(text)
         _check_size(text)
         content = yaml.load(text, _Loader) or {}
     except OSError as error:
@@ -49,6 +50,15 @@ def read_mapping(path: Path) -> dict[str, Any]:
     if not isinstance(content, dict):
         raise InputError(f"{path}: expected lines of `key: value`")
     return content
+
+
+def _check_text(text: bytes) -> None:
+    """Two accidents that YAML would pass, or blame on something else."""
+    if not text.strip():
+        raise InputError("the file is empty")
+    for number, line in enumerate(text.splitlines(), 1):
+        if "\N{NO-BREAK SPACE}".encode() in line.partition(b"#")[0]:
+            raise InputError(f"line {number}: replace the no-break space with an ordinary one")
 
 
 def _check_size(text: bytes) -> None:

@@ -61,6 +61,8 @@ BOMB = "a0: &a0 [x, x, x]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1},' * 9}]\n" fo
         ("brain.snn: {hidden: 100000, fan_out: 1000}", "limit is 20,000,000"),
         ("brain: 3", "is a section"),
         ("- a", "key: value"),
+        ("", "empty"),
+        ("seed:\N{NO-BREAK SPACE}1", "line 1: .*no-break space"),
         ("brain:\n\tlearn: true", "line 2"),
         (b"seed: \xe9", "UTF-8"),
         ("format: 2", "newer Ballhound"),
