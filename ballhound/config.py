@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import cache
+from os.path import expanduser  # unlike pathlib's, it leaves an unknown user's ~ alone
 from pathlib import Path
 from typing import Any, Self
 
@@ -59,7 +60,7 @@ class Config(Settings):
                 continue
             if fields()[key].annotation == Path | None and isinstance(value, str | Path):
                 unset = str(value).lower() in NOTHING
-                value = None if unset else (folder / Path(value).expanduser()).resolve()
+                value = None if unset else (folder / expanduser(value)).resolve()  # noqa: PTH111
             *sections, name = key.split(".")
             branch = tree
             for section in sections:

@@ -20,6 +20,7 @@ from ballhound_core.rng import generator
 from ballhound_core.settings import MAX_STEPS, STEP_SECONDS
 from brain.health import FIRST_KNOWN
 from brain.mind import freeze, new_episode
+from brain.wiring import rewired
 from sim.controls import restart, steps_per_action, tick
 from sim.env import Go2BallCommandEnv, Go2BallEnv
 from sim.simulation import Simulation
@@ -37,6 +38,7 @@ def evaluate(
 ) -> Figures:
     """The figures of a run as of its newest checkpoint. `overrides` apply to the frozen trials."""
     run = run if isinstance(run, Run) else Run(run)
+    run.warn_of_edited_files()
     state = run.checkpoints.load()
     life = frozen_life(run.config, state, parse_overrides(overrides))
     return run_figures(run, state, life, frozen_trials(life, trials, seed))
@@ -57,7 +59,7 @@ def run_figures(
         "network": {
             name: health[name].item() for name, at in FIRST_KNOWN.items() if tally.steps >= at
         },
-        "world_model": world_model_figures(run, life.mind, tally.steps),
+        "world_model": world_model_figures(run, state, life.mind),
     }
 
 
@@ -117,6 +119,8 @@ def frozen_life(
     trials = trial_config(config.changed(changes), lived).changed(changes)
     if trials.world.episode_steps == 0:
         raise InputError("world.episode_steps: a frozen trial needs a time limit")
+    if fixed := rewired(config.brain.snn, trials.brain.snn):
+        raise InputError(f"brain.snn.{fixed[0]} is part of the run's wiring, and cannot be changed")
     life = Life(trials)
     life.adopt_brain(state)
     freeze(life.mind)

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from ballhound.config import Config
+from ballhound.error_history import ErrorHistory, new_history, note_errors
 from ballhound.frames import Frames, new_frames, record, take
 from ballhound.metrics import FRAME_STEPS, Tally, count, end_episode
 from ballhound_core.errors import InputError
@@ -21,6 +22,7 @@ class Loop(Record):
     task: Task
     mind: Mind
     tally: Tally
+    errors: ErrorHistory
     frames: Frames
 
 
@@ -31,6 +33,7 @@ def live(loop: Loop, steps: int, one_episode: bool) -> None:
         think(mind, task.obs, outcome.reward, task.sighting)
         step(task, mind.gait.targets)
         count(loop.tally, outcome)
+        note_errors(loop.errors, loop.tally.steps, mind.fore.error, mind.fore.copy_error)
         record(loop.frames, task, mind, loop.tally)
         if outcome.terminated or outcome.truncated:
             if one_episode:
@@ -50,7 +53,13 @@ class Life:
         frames = new_frames(
             self.simulation.model, FRAME_STEPS * config.run.log_every, config.run.checkpoint_every
         )
-        self.loop = Loop(task=self.simulation.task, mind=self.mind, tally=Tally(), frames=frames)
+        self.loop = Loop(
+            task=self.simulation.task,
+            mind=self.mind,
+            tally=Tally(),
+            errors=new_history(),
+            frames=frames,
+        )
 
     @property
     def tally(self) -> Tally:
@@ -68,12 +77,14 @@ class Life:
             nest("task", self.simulation.export())
             | nest("brain", self.mind.export())
             | nest("tally", self.tally.export())
+            | nest("errors", self.loop.errors.export())
         )
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         self.simulation.restore(section("task", state))
         self.mind.restore(section("brain", state))
         self.tally.restore(section("tally", state))
+        self.loop.errors.restore(section("errors", state))
 
     def adopt_brain(self, state: Mapping[str, np.ndarray]) -> None:
         """Take what another life's brain has learned, keeping this one's exploration noise."""

@@ -1,14 +1,16 @@
 """How good a run's world model is: its error beside copying, and what its poses hold."""
 
-import logging
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from ballhound.error_history import last_third, new_history
 from ballhound.runs.folder import Run
 from ballhound_core.errors import InputError
+from ballhound_core.records import section
 from brain.foresight import model_observations
 from brain.latent.diagnostics import diagnose, split_by_episode
 from brain.mind import Mind
@@ -18,32 +20,18 @@ POSE_ROWS = 5000
 SEEN = ("episode", "speed", "turn_rate", "believed_distance", "believed_bearing")
 
 
-def world_model_figures(run: Run, mind: Mind, lived: int) -> dict[str, Any]:
+def world_model_figures(run: Run, state: Mapping[str, np.ndarray], mind: Mind) -> dict[str, Any]:
     """Errors are means over the last third of the life. What the log cannot tell is left out."""
     if not mind.settings.world_model.enabled:
         return {}
-    model = mind.fore.model
+    model, history, lived = mind.fore.model, new_history(), state["tally.steps"].item()
+    history.restore(section("errors", state))
     figures: dict[str, Any] = {"population": model.frames.count, "best_dim": model.best_dim}
-    try:
-        figures |= _errors(run, lived)
-    except InputError as error:  # a damaged part of the log must not hide the other figures
-        logging.getLogger("ballhound").warning("%s", error)
+    figures |= last_third(history, lived)
     if run.config.world.ball and mind.settings.world_model == run.config.brain.world_model:
-        with suppress(InputError):  # too short to split into episodes
+        with suppress(InputError):  # the log is too short to split into episodes, or damaged
             figures |= _pose_diagnostics(run, mind, lived)
     return figures
-
-
-def _errors(run: Run, lived: int) -> dict[str, float]:
-    totals, rows = {"model_error": 0.0, "copy_error": 0.0}, 0
-    for part in run.log.read(list(totals), 2 * lived // 3 + 1, lived):
-        known = np.isfinite(part["model_error"])
-        rows += known.sum()
-        for name in totals:
-            totals[name] += part[name][known].sum(dtype=float)
-    if rows == 0:
-        return {}
-    return {"error": totals["model_error"] / rows, "copy_error": totals["copy_error"] / rows}
 
 
 def _pose_diagnostics(run: Run, mind: Mind, lived: int) -> dict[str, float]:

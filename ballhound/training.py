@@ -14,6 +14,7 @@ from ballhound.runs.folder import Run, require_free
 from ballhound.runs.journal import Journal, require_tensorboard
 from ballhound.stopping import deferred_signals
 from ballhound_core.errors import BallhoundError, InputError
+from brain.wiring import rewired
 
 CHUNK_SECONDS = 0.1  # between returns to Python, however large the brain
 
@@ -36,6 +37,8 @@ def train(
     life = Life(config)
     if parent:
         life.adopt_brain(parent.checkpoints.load())
+        for name in rewired(parent.config.brain.snn, config.brain.snn):
+            log.warning(f"brain.snn.{name} has no effect: the brain keeps its wiring.")
     life.advance(0)  # compile before there is a folder to leave behind
     with deferred_signals() as signals:
         run = Run.create(Path(out), config, life.export(), parent.path if parent else None)
@@ -60,6 +63,7 @@ def resume(path: str | Path, steps: int | None = None, *, watch: Watcher | None 
                     f"This run began under {name} {then} and continues under {now}: "
                     "it will not be bit-exact."
                 )
+        run.warn_of_edited_files()
         life = Life(config)
         life.restore(state)
         life.advance(0)

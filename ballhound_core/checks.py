@@ -21,9 +21,18 @@ def copy_checked(name: str, values: Any, into: np.ndarray) -> None:
     into[...] = given
 
 
+def finite(name: str, value: Any) -> float:
+    try:
+        if math.isfinite(value):
+            return float(value)
+    except TypeError:
+        pass
+    raise InputError(f"{name} must be a finite number, not {value!r}")
+
+
 @kernel
 def all_finite(values: F64) -> bool:
-    finite = True
+    fine = True
     for i in range(len(values)):
-        finite &= math.isfinite(values[i])
-    return finite
+        fine &= math.isfinite(values[i])
+    return fine

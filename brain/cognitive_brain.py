@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from ballhound_core import observation
 from ballhound_core.arrays import F64
-from ballhound_core.checks import all_finite, copy_checked
+from ballhound_core.checks import all_finite, copy_checked, finite
 from ballhound_core.errors import InputError
 from ballhound_core.jit import kernel
 from ballhound_core.records import Record
@@ -54,17 +54,17 @@ class CognitiveBrain:
         else:
             distance = heading = 0.0
         visible = present and bool(data.get("ball_visible", True))
-        _process(self._senses, float(reward), present, visible, distance, heading)
+        _process(self._senses, finite("reward", reward), present, visible, distance, heading)
         return self._targets.copy()
 
     def new_episode(self, final_reward: float = 0.0) -> None:
         """Learn from the ended episode's last reward, and clear the traces. Weights stay."""
-        minds.new_episode(self.mind, _finite("final_reward", final_reward))
+        minds.new_episode(self.mind, finite("final_reward", final_reward))
 
     def apply_rstdp(self, reward: float, prediction_error: float) -> None:
         """One plasticity step on the combined signal, with no critic. `process` takes its own."""
-        error = _finite("prediction_error", prediction_error)
-        signal = combine(self.settings.signal, _finite("reward", reward), error)
+        error = finite("prediction_error", prediction_error)
+        signal = combine(self.settings.signal, finite("reward", reward), error)
         minds.apply_rstdp(self.mind, signal)
 
     def freeze(self) -> None:
@@ -86,18 +86,12 @@ class CognitiveBrain:
         return self.mind.net.plastic.weight.reshape(self.settings.snn.hidden, -1).copy()
 
 
-def _finite(name: str, value: float) -> float:
-    if not math.isfinite(value):
-        raise InputError(f"{name} must be finite, not {value}")
-    return float(value)
-
-
 @kernel
 def _process(
     senses: _Senses, reward: float, present: bool, visible: bool, distance: float, heading: float
 ) -> None:
-    if not (all_finite(senses.obs) and math.isfinite(reward)):
-        raise InputError("the observation and the reward must be finite")
+    if not all_finite(senses.obs):
+        raise InputError("the observation must be finite")
     if not (0 <= distance < math.inf and abs(heading) <= 1):
         raise InputError("ball_distance must be finite and not negative, ball_heading in [-1, 1]")
     seen = senses.seen

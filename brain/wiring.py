@@ -49,6 +49,12 @@ def weight_bound(snn: SnnSettings) -> float:
     return snn.max_weight / snn.synapse_tau * snn.motor_pool / (snn.hidden * _reach(snn))
 
 
+def rewired(born: SnnSettings, now: SnnSettings) -> list[str]:
+    """The differing settings that act only when a network is built, so not on a saved one."""
+    names = ("inhibition", "proprioception")
+    return [name for name in names if getattr(born, name) != getattr(now, name)]
+
+
 def _reach(snn: SnnSettings) -> int:
     """The neurons of each pool that one hidden neuron reaches."""
     return min(snn.fan_out // len(POOLS), snn.motor_pool)

@@ -9,7 +9,7 @@ from gymnasium.spaces import Box
 from gymnasium.utils import EzPickle
 
 from ballhound_core import observation
-from ballhound_core.checks import copy_checked
+from ballhound_core.checks import copy_checked, finite
 from ballhound_core.errors import InputError
 from ballhound_core.settings import STEP_SECONDS
 from cpg.gait import new_gait
@@ -62,7 +62,9 @@ class Go2BallEnv(gymnasium.Env[np.ndarray, np.ndarray], EzPickle):
         if seed is not None or not self._seeded:
             self.simulation.seed(int(self.np_random.integers(2**63)) if seed is None else seed)
             self._seeded = True
-        bearing = float((options or {}).get("bearing", math.nan))
+        bearing = math.nan
+        if options and "bearing" in options:
+            bearing = finite("the bearing", options["bearing"])
         obs, *_, info = self._answer(restart(self.controls, bearing))
         return obs, info
 

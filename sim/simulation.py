@@ -12,7 +12,7 @@ from ballhound_core.records import nest, section
 from ballhound_core.rng import Rng, seeded
 from ballhound_core.sighting import Sighting
 from cpg.gait import new_gait
-from sim.body import drive, new_body
+from sim.body import drive, has_fallen, is_unstable, new_body, sense
 from sim.model import TOUCH_SENSOR, build_model
 from sim.settings import TaskSettings
 from sim.task import Outcome, Task, reset, set_friction
@@ -75,6 +75,12 @@ class Simulation:
         body.qpos[body.angle_at] = angles
         for _ in range(SETTLE_STEPS):
             drive(self.task.sim, body, angles, -1, 1.0)
+        sense(body, self.task.obs)
+        if is_unstable(body) or has_fallen(self.task.obs):
+            raise InputError(
+                "the robot cannot stand still at the origin: check sim.kp and sim.kd, and that "
+                "no scenery is in its way"
+            )
         robot = [*range(2, 7), *body.angle_at]
         self.task.rest[:2] = 0
         self.task.rest[robot] = body.qpos[robot]

@@ -36,7 +36,7 @@ class Checkpoints:
 
     def save(self, step: int, state: Mapping[str, Any], keep: int) -> None:
         with replacing(self.path(step)) as file:
-            np.savez(file, allow_pickle=False, format=FORMAT, arrays=len(state), **state)
+            np.savez(file, format=FORMAT, arrays=len(state), **state)
         for surplus in surplus_steps(self.steps(), keep):
             self.path(surplus).unlink()
 

@@ -1,6 +1,8 @@
 """A run's folder."""
 
+import hashlib
 import json
+import logging
 import math
 import platform
 import shutil
@@ -47,7 +49,7 @@ class Run:
     def create(
         cls, path: Path, config: Config, state: Mapping[str, Any], brain_from: Path | None
     ) -> Self:
-        """A new run at step 0. A kill leaves either no folder or one that resumes."""
+        """A new run at step 0. A new folder appears whole, so that it resumes after any kill."""
         require_free(path)
         # An empty folder is filled in place: it may be a mount point.
         staging = path if path.exists() else path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
@@ -56,6 +58,7 @@ class Run:
             "format": FORMAT,
             "seed": config.seed,
             "brain_from": brain_from and str(brain_from.resolve()),
+            "files": _digests(config),
             "versions": versions | {"python": platform.python_version()},
         }
         try:
@@ -67,6 +70,8 @@ class Run:
             if staging != path:
                 staging.rename(path)
         except OSError as error:
+            for name in ("checkpoints", "frames"):  # so that an empty folder is empty again
+                shutil.rmtree(staging / name, ignore_errors=True)
             raise InputError(f"cannot create {path}: {error.strerror}") from None
         finally:
             if staging != path:
@@ -76,6 +81,15 @@ class Run:
     @property
     def name(self) -> str:
         return self.path.resolve().name
+
+    def edited_files(self) -> list[str]:
+        """The model files that are no longer as they were when the run began."""
+        began = self.about.get("files", {})
+        return [path for path, now in _digests(self.config).items() if began.get(path, now) != now]
+
+    def warn_of_edited_files(self) -> None:
+        for path in self.edited_files():
+            logging.getLogger("ballhound").warning("%s has changed since this run began.", path)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
@@ -117,6 +131,13 @@ class Run:
             name: np.concatenate([part[name] for part in reversed(parts)])[-(last or rows) :]
             for name in parts[0]
         }
+
+
+def _digests(config: Config) -> dict[str, str]:
+    files = [
+        path for path in (config.sim.robot_xml, config.world.scenery) if path and path.is_file()
+    ]
+    return {str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
 
 
 def require_free(path: Path) -> None:

@@ -31,26 +31,25 @@ def run_on_cluster(
         if not client.nthreads():
             logging.getLogger("ballhound").info("Waiting for a worker to join %s.", address)
             client.wait_for_workers(1)
-        _check_workers(client, out.resolve())
-        futures = {client.submit(work, job, pure=False): job for job in jobs}
-        for future in as_completed(futures, loop=client.loop):
-            yield futures[future], future
+        marker = out.resolve() / f".running-{uuid.uuid4().hex}"
+        marker.touch()
+        try:
+            _check_workers(client, marker)
+            futures = {client.submit(work, job, marker, pure=False): job for job in jobs}
+            for future in as_completed(futures, loop=client.loop):
+                yield futures[future], future
+        finally:
+            marker.unlink()
 
 
-def _check_workers(client: Any, out: Path) -> None:
-    marker = out / f".reach-{uuid.uuid4().hex}"
-
+def _check_workers(client: Any, marker: Path) -> None:
     def problem() -> str | None:  # nested, so that it travels by value to a worker without us
         if not importlib.util.find_spec("ballhound"):
             return "does not have Ballhound installed"
-        if not (marker.exists() and os.access(out, os.W_OK)):
-            return f"cannot reach {out}: the workers need a file system shared with this machine"
+        if not (marker.exists() and os.access(marker.parent, os.W_OK)):
+            return f"cannot reach {marker.parent}: it needs a file system shared with this machine"
         return None
 
-    marker.touch()
-    try:
-        for worker, found in client.run(problem).items():
-            if found:
-                raise InputError(f"the worker at {worker} {found}")
-    finally:
-        marker.unlink()
+    for worker, found in client.run(problem).items():
+        if found:
+            raise InputError(f"the worker at {worker} {found}")

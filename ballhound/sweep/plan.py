@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import product
+from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -76,9 +77,10 @@ def _parse(content: dict[str, Any]) -> SweepFile:
 
 def _jobs(sweep: SweepFile, folder: Path, out: Path) -> list[Job]:
     arms = _arms(sweep, folder)
-    for config in arms.values():
-        config.changed(sweep.frozen)
-    frozen = tuple(f"{key}={value}" for key, value in sweep.frozen.items())
+    tested = [config.changed(sweep.frozen, folder) for config in arms.values()]
+    _check_models([*arms.values(), *tested])
+    keys = [key.strip().lower() for key in sweep.frozen]
+    frozen = tuple(f"{key}={attrgetter(key)(tested[0])}" for key in keys)  # with paths resolved
     folders = {arm: out / _folder_name(arm) for arm in arms}
     if len({str(path).lower() for path in folders.values()}) < len(arms):
         raise InputError("two arms' names differ only in punctuation or letter case")
@@ -93,6 +95,14 @@ def _jobs(sweep: SweepFile, folder: Path, out: Path) -> list[Job]:
         for seed in sweep.seeds
         for arm, config in arms.items()
     ]
+
+
+def _check_models(configs: list[Config]) -> None:
+    for files, config in {(c.sim.robot_xml, c.world.scenery): c for c in configs}.items():
+        if any(files):
+            from sim.model import build_model
+
+            build_model(config.sim, config.world)
 
 
 def _base(sweep: SweepFile, source: object, folder: Path) -> Config:
@@ -117,7 +127,7 @@ def _arms(sweep: SweepFile, folder: Path) -> dict[str, Config]:
             arms[name] = start.changed(own, folder).changed(point, folder)
         except InputError as error:
             raise InputError(f"arm {name!r}: {error}") from None
-        if "seed" in own | point:
+        if "seed" in sweep.set | own | point:
             raise InputError(f"arm {name!r}: the seed comes from `seeds`")
     return arms
 

@@ -2,13 +2,14 @@
 
 import json
 import logging
+from pathlib import Path
 from typing import Any
 
 from ballhound.report.curve import learning_curve, row_steps
 from ballhound.runs.atomic import write_text
 from ballhound.runs.folder import Run
 from ballhound.sweep.plan import Job
-from ballhound_core.errors import InputError
+from ballhound_core.errors import BallhoundError, InputError
 
 RESULT = "evaluation.json"
 
@@ -17,7 +18,10 @@ def stored_result(job: Job) -> dict[str, Any] | None:
     """The job's figures, if they are there. Refuses a folder that holds another experiment."""
     if not (job.path / "run.json").exists():
         return None
-    began = Run(job.path).config
+    run = Run(job.path)
+    began = run.config
+    for path in run.edited_files():
+        raise InputError(f"{path} has changed since {job.path} began. Choose another --out.")
     if began.steps > job.config.steps or began.changed({"steps": job.config.steps}) != job.config:
         raise InputError(f"{job.path} holds a run with other settings. Choose another --out.")
     try:
@@ -27,15 +31,20 @@ def stored_result(job: Job) -> dict[str, Any] | None:
         return None
 
 
-def work(job: Job) -> dict[str, Any]:
+def work(job: Job, while_exists: Path | None = None) -> dict[str, Any]:
+    """Removing the file `while_exists` stops a worker that no signal can reach."""
     from ballhound.evaluation import evaluate
     from ballhound.training import resume, train
 
+    def watch(*_: object) -> None:
+        if while_exists and not while_exists.exists():
+            raise BallhoundError("the sweep was stopped")
+
     logging.getLogger("ballhound.progress").disabled = True
     if (job.path / "run.json").exists():
-        run = resume(job.path, job.config.steps)
+        run = resume(job.path, job.config.steps, watch=watch)
     else:
-        run = train(job.config, job.path)
+        run = train(job.config, job.path, watch=watch)
     result = evaluate(run, job.trials, job.config.seed, job.frozen) | {"asked": _asked(job)}
     result["curve"] = _curve(run)
     write_text(job.path / RESULT, json.dumps(result))

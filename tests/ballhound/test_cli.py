@@ -60,6 +60,7 @@ def test_a_run_with_no_ball_reports_only_what_applies(cli, tmp_path):
         ("train missing.yaml", "no such file or preset"),
         ("train --set sim.robot_xml=missing.xml", "no such file"),
         ("train --set sim.robot_xml=empty.xml", "lacks the Go2's joints"),
+        ("train --set sim.robot_xml=~nobody-here/go2.xml", "no such file"),
         ("train --out .", "never overwritten"),
         ("train --resume nowhere", "not a run"),
         ("train --resume nowhere --seed 0", "only --steps"),

@@ -3,10 +3,12 @@ import numpy as np
 import pytest
 
 from ballhound import evaluate_policy, load_config
+from ballhound.error_history import last_third, new_history, note_errors
 from ballhound.evaluation import frozen_life, frozen_trials, summarise, trial_config
 from ballhound.life import Life
 from ballhound.metrics import Tally, count, end_episode, lifetime
 from ballhound_core import observation as at
+from ballhound_core.errors import InputError
 from brain import CognitiveBrain
 from sim.task import Outcome
 
@@ -95,6 +97,18 @@ def test_trials_see_a_change_only_if_the_life_did():
     config = load_config(overrides=["world.change.step=1000"])
     assert trial_config(config, 1001).world.change.step == 0
     assert trial_config(config, 1000).world.change.step > 10**9
+
+
+def test_a_saved_brain_cannot_be_rewired(trained):
+    with pytest.raises(InputError, match="wiring"):
+        frozen_near(trained, {"brain.snn.inhibition": 0})
+
+
+def test_the_error_history_gives_the_last_third():
+    history = new_history()
+    for step in range(1, 9001):
+        note_errors(history, step, step, 1.0)
+    assert last_third(history, 9000) == pytest.approx({"error": 7500, "copy_error": 1}, rel=0.003)
 
 
 def test_metrics_of_a_hand_worked_life():

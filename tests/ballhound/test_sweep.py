@@ -8,9 +8,12 @@ from pathlib import Path
 
 import psutil
 import pytest
+from filelock import FileLock
 
+from ballhound import train
 from ballhound.sweep.plan import read_sweep
 from ballhound.sweep.statistics import MEASURES, summarise
+from ballhound.sweep.work import stored_result
 from ballhound_core.errors import InputError
 
 SWEEP = """
@@ -72,15 +75,16 @@ def test_a_folder_of_other_settings_is_refused(cli, done, tmp_path):
 
 def test_a_failed_run_and_a_dead_worker_do_not_stop_the_rest(spawn, wait_until, tmp_path):
     text = SWEEP.replace("[1, 2]", "[1]").replace(
-        "full: {}", "endless: {steps: 1e9}\n  broken: {world.scenery: gone.xml}"
+        "full: {}", "endless: {steps: 1e9}\n  blocked: {}"
     )
+    (tmp_path / "out/blocked/seed-1/in the way").mkdir(parents=True)
     process = spawn("sweep", write(tmp_path, text), "--out", tmp_path / "out", "--jobs", 1)
     wait_until((tmp_path / "out/endless/seed-1").exists)
     workers(process)[0].kill()
     _, said = process.communicate()
     assert process.returncode == 1
     assert "endless, seed 1 failed: its worker died" in said
-    assert "gone.xml: no such file" in said
+    assert "blocked, seed 1 failed" in said
     assert len(rows(tmp_path / "out/runs.csv")) == 1
 
 
@@ -132,6 +136,27 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(
     assert (tmp_path / "out/runs.csv").read_text() == (done / "runs.csv").read_text()
 
 
+def test_ctrl_c_stops_a_clusters_workers(cluster, spawn, wait_until, tmp_path):
+    endless = write(tmp_path, "steps: 1e9\nseeds: [1]")
+    process = spawn("sweep", endless, "--out", tmp_path, "--scheduler", cluster[0])
+    wait_until((tmp_path / "default/seed-1/.lock").exists)
+    process.send_signal(signal.SIGINT)
+    assert process.wait() == 130
+    with FileLock(tmp_path / "default/seed-1/.lock", timeout=120) as lock:
+        assert lock.is_locked
+
+
+def test_an_edited_model_file_is_not_mixed_with_older_runs(tmp_path):
+    (tmp_path / "yard.xml").write_text("<mujoco/>")
+    file = write(tmp_path, "steps: 10\nseeds: [1]\nset: {world.scenery: yard.xml}")
+    (job,) = read_sweep(file, tmp_path)
+    train(job.config, job.path)
+    assert stored_result(job) is None
+    (tmp_path / "yard.xml").write_text("<mujoco><worldbody/></mujoco>")
+    with pytest.raises(InputError, match=r"yard\.xml has changed"):
+        stored_result(job)
+
+
 def test_a_grid_is_crossed_with_the_arms(tmp_path):
     text = "seeds: [5]\narms: {a: , b: {world.blink: yes}}\n"
     text += "grid: {brain.snn.learning_rate: [1e-3, 0.1]}"
@@ -146,11 +171,12 @@ def test_a_grid_is_crossed_with_the_arms(tmp_path):
     [
         ("seed: [1]", "Did you mean 'seeds'"),
         ("seeds: [1, 1]", "twice"),
+        ("seeds: [1]\nfrozen: {world.scenery: gone.xml}", "gone.xml: no such file"),
         ("seeds: [1]\narms: {a: {brain.lern: no}}", "arm 'a': unknown setting"),
         ("seeds: [1]\narms: {a b: {}, a/b: {}}", "differ only in punctuation"),
         (f"seeds: {list(range(200))}\ngrid: {{steps: {list(range(1, 200))}}}", "limit of 20,000"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_a_bad_sweep_file_gets_its_cause(tmp_path, text, cause):
     with pytest.raises(InputError, match=cause):

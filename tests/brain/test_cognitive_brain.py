@@ -79,6 +79,7 @@ def test_it_ignores_the_sighting_in_the_observation():
         (np.zeros(3), 0, {}),
         (OBS + np.nan, 0, {}),
         (OBS, np.inf, {}),
+        (OBS, {"ball_distance": 1}),
         (OBS, 0, {"ball_distance": 1}),
         (OBS, 0, {"ball_distance": np.nan, "ball_heading": 0}),
         (OBS, 0, {"ball_distance": 1, "ball_heading": 3.1}),

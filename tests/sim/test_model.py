@@ -97,6 +97,11 @@ def test_a_robot_that_cannot_be_driven_is_refused(tmp_path, old, new, cause):
         model_of(robot(tmp_path, GO2.replace(old, new)))
 
 
+def test_a_robot_that_cannot_stand_is_refused():
+    with pytest.raises(InputError, match="cannot stand"):
+        trot("sim.kp=1")
+
+
 def test_the_home_keyframe_gains_a_real_ball_pose():
     home = model_of().key("home").qpos
     assert home[7:10].tolist() == [0, 0.9, -1.8]
