@@ -182,6 +182,6 @@ def test_a_run_stored_in_format_1_opens_and_resumes(tmp_path):
     assert figures["frozen"]["near_fraction"] > 0.7
     assert stored.frames()["step"][-1] == figures["lifetime"]["steps"]
     assert (
-        resume(stored.path, stored.config.steps + 1000).frames()["step"][-1]
-        == stored.config.steps + 1000
+        resume(stored.path, stored.config.steps + 2000).frames()["step"][-1]
+        == stored.config.steps + 2000
     )
