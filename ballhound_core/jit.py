@@ -26,8 +26,17 @@ def kernel(function: Function) -> Function:
 
     There is no fast-math: a kernel gives the same bits wherever it is inlined.
     """
+    return _compiled(function, forceinline=False)
+
+
+def inlined(function: Function) -> Function:
+    """A kernel that is always merged into its callers. That slows compiling: measure first."""
+    return _compiled(function, forceinline=True)
+
+
+def _compiled(function: Function, forceinline: bool) -> Function:
     options = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-    dispatcher = numba.njit(function, **options)
+    dispatcher = numba.njit(function, forceinline=forceinline, **options)
     try:
         _lock(os.getpid())
         dispatcher._cache = _Cache(function)

@@ -105,6 +105,11 @@ def fma(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
+def sqrt(_: Any, value: Any) -> Any:
+    return value(value), _lanewise(_call("sqrt"))
+
+
+@intrinsic
 def clamp(_: Any, value: Any, low: Any, high: Any) -> Any:
     def emit(builder: Any, value: Any, low: Any, high: Any) -> Any:
         return _choose("<")(builder, _choose(">")(builder, value, low), high)

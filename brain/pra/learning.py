@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from ballhound_core.arrays import F64, F32x2
+from ballhound_core.arrays import F32, F64, F32x2
 from ballhound_core.jit import kernel
 from ballhound_core.records import Record
 from brain.pra.averages import blend
 from brain.pra.channels import NEGLIGIBLE, Channels
 from brain.pra.frames import NEXT, NOW, Frames
-from brain.pra.lanes import LANES, Lanes, clamp, fma, load, splat, store, zero_lanes
+from brain.pra.lanes import LANES, Lanes, clamp, fma, load, splat, sqrt, store, zero_lanes
 from brain.pra.network import backward, descend, forward, padded
 from brain.pra.settings import PraSettings
 
@@ -110,22 +110,28 @@ def judge(
     settings: PraSettings, frames: Frames, event: Event, block: int, norms: tuple[float, float]
 ) -> int:
     """Every frame is judged; only those that pass the fit gate get a step. Returns how many."""
+    first, last = block * LANES, min((block + 1) * LANES, frames.count)
     verdict, share, mapped = event.verdict, 1.0 - settings.ema_decay, 0
-    rate = settings.learning_rate * min(1.0, 10 / len(event.before))
+    for row in (FIT, MISS, EFFORT):
+        store(verdict, row, sqrt(load(verdict, row)))
+    _average(frames.recon_error[first:last], verdict[FIT], norms[NOW], share)
+    _average(frames.pred_error[first:last], verdict[MISS], norms[NEXT], share)
+    _average(frames.effort[first:last], verdict[EFFORT], 1.0, share)
+    rate, seen = settings.learning_rate * min(1.0, 10 / len(event.before)), frames.seen[first:last]
     store(verdict, STEP, 0.0)
-    for lane in range(min(LANES, frames.count - block * LANES)):
-        f = block * LANES + lane
-        fit = math.sqrt(verdict[FIT, lane]) / norms[NOW]
-        miss = math.sqrt(verdict[MISS, lane]) / norms[NEXT]
-        frames.recon_error[f] = blend(frames.recon_error[f], fit, share)
-        frames.pred_error[f] = blend(frames.pred_error[f], miss, share)
-        frames.effort[f] = blend(frames.effort[f], math.sqrt(verdict[EFFORT, lane]), share)
-        youth = settings.settling / (settings.settling + frames.seen[f])
-        frames.seen[f] += 1
-        if fit < settings.fit_gate:
-            verdict[STEP, lane] = -rate * max(youth, settings.settled_rate)
-            mapped += 1
+    for lane in range(len(seen)):
+        maps = verdict[FIT, lane] / norms[NOW] < settings.fit_gate
+        youth = settings.settling / (settings.settling + seen[lane])
+        verdict[STEP, lane] = -rate * max(youth, settings.settled_rate) if maps else 0.0
+        seen[lane] += 1
+        mapped += maps
     return mapped
+
+
+@kernel
+def _average(averages: F64, errors: F32, norm: float, share: float) -> None:
+    for lane in range(len(averages)):
+        averages[lane] = blend(averages[lane], errors[lane] / norm, share)
 
 
 @kernel
@@ -152,15 +158,15 @@ def learn(
         if settings.carry:
             unexplained = event.before[i] - load(decoder.y, (i, NOW))
             descend(parameters, carry + i, missed * unexplained, step, clip)
-    backward(parameters, decoder, 0, dim, channels, step, clip)
+    backward(parameters, decoder, 0, dim, channels, step, clip, True)
     for d in range(dim):
         if settings.learns_world:
             store(transition.dy, d, load(decoder.dx, (d, NEXT)))
         else:
             target = load(encoder.y, d) if settings.learns_same else splat(0.0)
             store(transition.dy, d, _significant(load(decoder.x, (d, NEXT)) - target))
-    backward(parameters, transition, action, dim, dim, step, clip)
+    backward(parameters, transition, action, dim, dim, step, clip, True)
     for d in range(dim):
         onward = load(transition.dx, d) if settings.learns_world else splat(0.0)
         store(encoder.dy, d, load(decoder.dx, (d, NOW)) + onward)
-    backward(parameters, encoder, 0, channels, dim, step, clip)
+    backward(parameters, encoder, 0, channels, dim, step, clip, False)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ballhound_core.arrays import F32x2, F32x3
-from ballhound_core.jit import kernel
+from ballhound_core.jit import inlined, kernel
 from ballhound_core.records import Record
 from ballhound_core.rng import Rng, uniform
 from brain.pra.lanes import Lanes, clamp, fma, fold, load, store, zero_lanes, zero_like
@@ -76,7 +76,7 @@ def stages(hidden: Layer, output: Layer, *twin: int) -> dict[str, Any]:
     return {"hidden": hidden, "output": output, **arrays}
 
 
-@kernel
+@inlined
 def tanh(x: Lanes) -> Lanes:
     """The [7/6] Padé approximant, within 1e-4 everywhere."""
     x = clamp(x, -4.97, 4.97)
@@ -86,19 +86,19 @@ def tanh(x: Lanes) -> Lanes:
     return x * above / below
 
 
-@kernel
+@inlined
 def padded(units: int) -> int:
     return (units + TILE - 1) // TILE * TILE
 
 
-@kernel
+@inlined
 def _rows(layer: Layer, variant: int) -> tuple[int, int]:
     """Where a variant's first row starts, and the length of a row."""
     stride = 1 + padded(layer.inputs)
     return layer.start + variant * padded(layer.outputs) * stride, stride
 
 
-@kernel
+@inlined
 def _affine(
     parameters: F32x2, rows: tuple[int, int], x: Units, inputs: int, y: Units, outputs: int
 ) -> None:
@@ -119,7 +119,7 @@ def _affine(
         _store_tile(y, i, a, b, c, d)
 
 
-@kernel
+@inlined
 def _store_tile(units: Units, i: int, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> None:
     store(units, i, a)
     store(units, i + 1, b)
@@ -127,7 +127,7 @@ def _store_tile(units: Units, i: int, a: Lanes, b: Lanes, c: Lanes, d: Lanes) ->
     store(units, i + 3, d)
 
 
-@kernel
+@inlined
 def forward(
     parameters: F32x2, net: Network | TwinNetwork, variant: int, inputs: int, outputs: int
 ) -> None:
@@ -139,14 +139,14 @@ def forward(
     _affine(parameters, _rows(net.output, variant), h, len(h), net.y, outputs)
 
 
-@kernel
+@inlined
 def descend(parameters: F32x2, at: int, gradient: Lanes, step: Lanes, clip: Lanes) -> None:
     """Move one parameter by `step`, which is minus the rate, times its clipped gradient."""
     clipped = clamp(fold(gradient), 0.0 - clip, clip)
     store(parameters, at, fma(step, clipped, load(parameters, at)))
 
 
-@kernel
+@inlined
 def _learn_weight(
     parameters: F32x2, at: int, x: Lanes, dy: Lanes, dx: Lanes, step: Lanes, clip: Lanes
 ) -> Lanes:
@@ -156,7 +156,7 @@ def _learn_weight(
     return dx
 
 
-@kernel
+@inlined
 def _learn_affine(
     parameters: F32x2,
     rows: tuple[int, int],
@@ -167,6 +167,7 @@ def _learn_affine(
     outputs: int,
     step: Lanes,
     clip: Lanes,
+    need_dx: bool,
 ) -> None:
     """dx = Wᵀ·dy, then descend on W and b."""
     first, stride = rows
@@ -181,10 +182,11 @@ def _learn_affine(
             b = _learn_weight(parameters, at + 1, xb, error, b, step, clip)
             c = _learn_weight(parameters, at + 2, xc, error, c, step, clip)
             d = _learn_weight(parameters, at + 3, xd, error, d, step, clip)
-        _store_tile(dx, j, a, b, c, d)
+        if need_dx:  # known once inlined, so that unneeded sums are compiled away
+            _store_tile(dx, j, a, b, c, d)
 
 
-@kernel
+@inlined
 def backward(
     parameters: F32x2,
     net: Network | TwinNetwork,
@@ -193,15 +195,16 @@ def backward(
     outputs: int,
     step: Lanes,
     clip: Lanes,
+    need_dx: bool,
 ) -> None:
     """Take dy back through the last pass to dx, and descend on every weight on the way."""
     h, dh = net.h, net.dh
     rows = _rows(net.output, variant)
-    _learn_affine(parameters, rows, h, dh, len(h), net.dy, outputs, step, clip)
+    _learn_affine(parameters, rows, h, dh, len(h), net.dy, outputs, step, clip, True)
     for i in range(len(h)):
         store(dh, i, load(dh, i) * (1.0 - load(h, i) * load(h, i)))
     rows = _rows(net.hidden, variant)
-    _learn_affine(parameters, rows, net.x, net.dx, inputs, dh, len(h), step, clip)
+    _learn_affine(parameters, rows, net.x, net.dx, inputs, dh, len(h), step, clip, need_dx)
 
 
 @kernel
