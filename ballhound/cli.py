@@ -25,10 +25,7 @@ overrides_option = click.option(
 )
 
 
-@click.group(
-    commands=[latent, replay, report, sweep],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
+@click.group(commands=[latent, replay, report, sweep])
 @click.version_option(package_name="ballhound")
 def ballhound() -> None:
     """A Go2 with a spiking brain that learns to find a ball and stay with it."""
@@ -136,8 +133,9 @@ def main(command: str | None = None) -> None:
     if "replay" not in (command, *sys.argv[1:2]):  # the rest must not depend on a working OpenGL
         os.environ["MUJOCO_GL"] = "disable"
     signal.signal(signal.SIGTERM, _raise_stopped)
+    program = ballhound.commands[command] if command else ballhound
     try:
-        sys.exit((ballhound.commands[command] if command else ballhound)(standalone_mode=False))
+        sys.exit(program(standalone_mode=False, help_option_names=["-h", "--help"]))
     except click.ClickException as error:
         error.show()
         sys.exit(error.exit_code)
