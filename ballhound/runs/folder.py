@@ -70,8 +70,9 @@ class Run:
             if staging != path:
                 staging.rename(path)
         except OSError as error:
-            for name in ("checkpoints", "frames"):  # so that an empty folder is empty again
-                shutil.rmtree(staging / name, ignore_errors=True)
+            if not isinstance(error, FileExistsError):  # else another trainer got there first
+                for name in ("checkpoints", "frames"):  # so that an empty folder is empty again
+                    shutil.rmtree(staging / name, ignore_errors=True)
             raise InputError(f"cannot create {path}: {error.strerror}") from None
         finally:
             if staging != path:

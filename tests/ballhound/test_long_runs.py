@@ -117,6 +117,13 @@ def test_a_full_disk_is_one_message_and_the_run_resumes(whole, tmp_path, monkeyp
     assert_same(resume(tmp_path).path, whole)
 
 
+def test_a_trainer_that_loses_the_race_for_a_folder_deletes_nothing(run, whole, monkeypatch):
+    monkeypatch.setattr("ballhound.runs.folder.require_free", lambda path: None)
+    with pytest.raises(InputError, match="cannot create"):
+        Run.create(run.path, CONFIG, {}, None)
+    assert_same(run.path, whole)
+
+
 def test_newer_formats_are_refused_untouched(run):
     np.savez(run.checkpoints.path(3000), format=2)
     with pytest.raises(InputError, match="newer Ballhound"):
