@@ -15,6 +15,7 @@ from ballhound.latent.command import latent
 from ballhound.messages import show_messages
 from ballhound.replay.command import replay
 from ballhound.report.command import report
+from ballhound.results import TRIALS, result_rows
 from ballhound.stopping import Stopped
 from ballhound.sweep.command import sweep
 from ballhound_core.errors import BallhoundError, InputError
@@ -87,7 +88,7 @@ def train(
 
 @ballhound.command("eval")
 @click.argument("runs", metavar="RUN...", nargs=-1, required=True, type=PATH)
-@click.option("--trials", type=int, default=20, show_default=True, help="Frozen episodes.")
+@click.option("--trials", type=int, default=TRIALS, show_default=True, help="Frozen episodes.")
 @click.option("--seed", type=int, default=0, show_default=True, help="Seed of those episodes.")
 @overrides_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each run.")
@@ -113,7 +114,6 @@ def eval_(
 
 
 def _print_results(names: list[str], evaluations: list[dict]) -> None:
-    from ballhound.results import result_rows
     from ballhound.terminal import print_table
 
     print_table(["", *names], result_rows(evaluations))

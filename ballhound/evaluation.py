@@ -12,6 +12,7 @@ from ballhound.config import Config, load_config, parse_overrides
 from ballhound.life import Life, live
 from ballhound.metrics import FRAME_STEPS, Tally, count, lifetime
 from ballhound.model_quality import world_model_figures
+from ballhound.results import TRIALS
 from ballhound.runs.folder import Run
 from ballhound_core.checks import copy_checked
 from ballhound_core.errors import InputError
@@ -25,7 +26,6 @@ from sim.controls import restart, steps_per_action, tick
 from sim.env import Go2BallCommandEnv, Go2BallEnv
 from sim.simulation import Simulation
 
-TRIALS = 20
 MAX_TRIALS = 100_000
 TRIAL_STEPS = 5000
 TRIAL_DISTANCE = 3.0  # m

@@ -11,7 +11,7 @@ from ballhound.error_history import last_third, new_history
 from ballhound.runs.folder import Run
 from ballhound_core.errors import InputError
 from ballhound_core.records import section
-from brain.foresight import model_observations
+from brain.foresight import NEAREST, model_observations
 from brain.latent.diagnostics import diagnose, split_by_episode
 from brain.mind import Mind
 from brain.pra.model import poses
@@ -44,7 +44,7 @@ def _pose_diagnostics(run: Run, mind: Mind, lived: int) -> dict[str, float]:
     codes = poses(mind.settings.world_model.pra, mind.fore.model, model_observations(*seen))
     direction, nearness = (
         diagnose(codes[train], labels[train], codes[held_out], labels[held_out])
-        for labels in (np.c_[np.cos(bearing), np.sin(bearing)], np.log(distance.clip(0.1)))
+        for labels in (np.c_[np.cos(bearing), np.sin(bearing)], np.log(distance.clip(NEAREST)))
     )
     return {
         "least_spread": min(direction.spread),

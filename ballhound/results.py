@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+TRIALS = 20  # frozen, unless asked otherwise
+
 # For each group of an evaluation: a row's label, and how it shows the group's figures.
 ROWS = {
     "lifetime": {

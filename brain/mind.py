@@ -60,7 +60,7 @@ def think(mind: Mind, obs: F64, reward: float, seen: Sighting) -> None:
         mind.pe.value, mind.pe.count = 0.0, 0
     coding.encode(settings.coding, mind.net, obs[at.SPEED], obs[at.TURN_RATE], belief)
     coding.boost_vision(mind.net, settings.task_pe.vision_boost, mind.pe.value)
-    plastic = settings.learn and not (mind.frozen or mind.paused)
+    plastic = is_plastic(mind)
     spike(mind, plastic)
     if plastic:
         learn(mind, reward)
@@ -70,6 +70,11 @@ def think(mind: Mind, obs: F64, reward: float, seen: Sighting) -> None:
         mind.speed, mind.turn = foresight.chosen_command(mind.fore)
     brake = gait.proximity_brake(settings.cpg, belief.distance) if belief.present else 1.0
     gait.compute(settings.cpg, mind.gait, obs, mind.speed, mind.turn, brake)
+
+
+@kernel
+def is_plastic(mind: Mind) -> bool:
+    return mind.settings.learn and not (mind.frozen or mind.paused)
 
 
 @kernel
@@ -126,7 +131,7 @@ def learn(mind: Mind, reward: float) -> None:
 
 @kernel
 def apply_rstdp(mind: Mind, signal: float) -> None:
-    if mind.settings.learn and not (mind.frozen or mind.paused):
+    if is_plastic(mind):
         rstdp.apply_rstdp(mind.settings.snn, mind.net, mind.rule, signal)
 
 

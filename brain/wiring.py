@@ -14,6 +14,8 @@ from brain.coding import DISTANCE, HEADING, N_INPUTS, POOLS, SPEED, TURN
 from brain.settings import SnnSettings
 from brain.snn import Network, Synapses, connect, new_network
 
+LAYERS = ("input", "hidden", "inhibitory", "motor")
+
 # A kind of hidden neuron is the two inputs that it needs at once.
 BALL_KINDS = [*product(range(HEADING, DISTANCE), range(DISTANCE, N_INPUTS))]
 BODY_KINDS = [*product(range(SPEED, TURN), range(TURN, HEADING))]
@@ -27,7 +29,7 @@ HUSHED_BY, INHIBITION = 4, -0.077  # the same for the interneurons that reach a 
 
 
 def layers(snn: SnnSettings) -> list[np.ndarray]:
-    """The indices of the input, hidden, inhibitory and motor neurons."""
+    """The indices of the neurons in each of the `LAYERS`."""
     ends = np.cumsum([N_INPUTS, snn.hidden, snn.inhibitory, len(POOLS) * snn.motor_pool])
     return np.split(np.arange(ends[-1]), ends[:-1])
 

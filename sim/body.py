@@ -26,7 +26,6 @@ class Body(Record):
     qpos: F64
     qvel: F64
     ctrl: F64
-    sensordata: F64
     friction: F64x2
     warnings: I32  # pairs of (detail, count)
     angle_at: U32
@@ -46,7 +45,6 @@ def new_body(model: mujoco.MjModel, data: mujoco.MjData) -> Body:
         qpos=data.qpos,
         qvel=data.qvel,
         ctrl=data.ctrl,
-        sensordata=data.sensordata,
         friction=model.geom_friction,
         warnings=np.lib.stride_tricks.as_strided(details, (2 * len(details),), (details.itemsize,)),
         angle_at=model.jnt_qposadr[joint_ids].astype(np.uint32),

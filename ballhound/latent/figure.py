@@ -11,10 +11,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from ballhound.latent.result import Result
+from ballhound.report.style import BLACK, BLUE, GREEN, VERMILION
 from ballhound_core.errors import InputError
 
-# Okabe and Ito's colours, each with a dash of its own.
-CURVES = {"L": ("#0072B2", "-"), "V": ("#D55E00", "--"), "C": ("#009E73", ":"), "R": ("k", "-.")}
+CURVES = {"L": (BLUE, "-"), "V": (VERMILION, "--"), "C": (GREEN, ":"), "R": (BLACK, "-.")}
 FLOOR = 1e-8  # of the logarithmic axis; smaller values, zero among them, are drawn on it
 PROBE_MARKERS = "<s>D"
 
@@ -53,7 +53,7 @@ def _codes(axes: Axes, result: Result) -> None:
     axes.figure.colorbar(dots, axes.inset_axes((1.03, 0, 0.04, 1)), label=f"true {name}{unit}")
     for probe, marker in zip(result.probes, PROBE_MARKERS, strict=False):
         x, y = _plane([probe.code])
-        axes.plot(x, y, marker, color="#D55E00", fillstyle="none", label=f"{probe.action:.2g}")
+        axes.plot(x, y, marker, color=VERMILION, fillstyle="none", label=f"{probe.action:.2g}")
     title = "predicted code after action"
     axes.legend(title=title, ncols=4, fontsize=7, title_fontsize=7, handletextpad=0)
     size, ticks = result.settings.code_size, [-1, 0, 1]

@@ -10,8 +10,8 @@ from pathlib import Path
 import imageio_ffmpeg
 import numpy as np
 
-from ballhound.runs.atomic import replacing
 from ballhound_core.errors import BallhoundError, InputError
+from ballhound_core.files import replacing
 
 MP4 = ("-c:v", "libx264", "-crf", "20", "-pix_fmt", "yuv420p", "-movflags", "+faststart")
 GIF_COLOURS = 32

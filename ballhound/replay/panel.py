@@ -11,12 +11,13 @@ from matplotlib.lines import Line2D
 from ballhound.config import Config
 from ballhound.life import Life
 from ballhound.metrics import NEAR
+from ballhound.report.style import BLUE, GREEN, ORANGE, PINK
 from ballhound_core.settings import STEP_SECONDS
 from brain.task_pe import LIMIT
-from brain.wiring import layers
+from brain.wiring import LAYERS, layers
 
 HISTORY_STEPS = 800
-LAYERS = {"input": "#E69F00", "hidden": "#0072B2", "inhibitory": "#CC79A7", "motor": "#009E73"}
+COLOURS = (ORANGE, BLUE, PINK, GREEN)  # of the layers
 LAYER_ROWS = 150  # of a larger layer, every so-manyth neuron is shown
 INCHES = 4.8  # high, whatever the pixels
 
@@ -66,7 +67,7 @@ class Panel:
         """Each layer's dots, with the rows that they take."""
         self._row = np.full(sum(map(len, neurons)), -1)
         dots, ticks, top = {}, {}, 0
-        for (name, colour), layer in zip(LAYERS.items(), neurons, strict=True):
+        for name, colour, layer in zip(LAYERS, COLOURS, neurons, strict=True):
             if len(shown := layer[:: len(layer) // (LAYER_ROWS + 1) + 1]):
                 low, top = top, top + len(shown)
                 self._row[shown] = range(low, top)

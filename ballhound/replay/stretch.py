@@ -30,7 +30,7 @@ ENDLESS = Stretch(1, MAX_STEPS)
 
 def whole_life(run: Run) -> Stretch:
     """Up to the newest checkpoint, since the run may still be training."""
-    if not (lived := max(run.checkpoints.steps(), default=0)):
+    if not (lived := run.checkpoints.newest_step()):
         raise InputError(f"{run.path} has not saved any steps yet")
     return Stretch(1, lived)
 

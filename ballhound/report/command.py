@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ballhound_core.errors import InputError
+from ballhound_core.files import make_folder
 
 MAX_RUNS = 8  # one for each colour of the palette
 
@@ -49,10 +50,7 @@ def report(
     runs = [Run(path) for path in distinct]
     out = out or runs[0].path / "report.html"
     for folder in filter(None, (out.parent, figures)):
-        try:
-            folder.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise InputError(f"cannot create {folder}: {error.strerror}") from None
+        make_folder(folder)
 
     from ballhound.report.contents import notes, plates, tables
     from ballhound.report.page import save_figures, write_page

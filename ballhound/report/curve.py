@@ -22,7 +22,7 @@ class Curve:
 def learning_curve(run: Run, lived: int | None = None) -> Curve:
     """Exact even from a thinned log. Runs of one length and `log_every` share their windows."""
     if lived is None:
-        lived = max(run.checkpoints.steps(), default=0)
+        lived = run.checkpoints.newest_step()
     every = row_steps(run)
     window = round_up(round_up(lived / WINDOWS, WINDOW_UNIT), every)
     last = lived // every * every

@@ -10,7 +10,7 @@ import jinja2
 from matplotlib.figure import Figure
 
 from ballhound.report.style import printable, styled
-from ballhound.runs.atomic import replacing, write_text
+from ballhound_core.files import replacing, write_text
 
 UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 

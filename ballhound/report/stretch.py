@@ -9,12 +9,11 @@ from ballhound.rerun import rerun
 from ballhound.runs.folder import Run
 from ballhound_core.settings import STEP_SECONDS
 from brain.coding import POOLS
-from brain.wiring import layers
+from brain.wiring import LAYERS, layers
 from sim.model import feet
 
 STRETCH_STEPS = 600
 STRETCH_SECONDS = STRETCH_STEPS * STEP_SECONDS
-LAYERS = ("input", "hidden", "inhibitory", "motor")
 SHOWN = 256  # neurons of a layer, at most
 
 

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from ballhound.config import check_format
-from ballhound.runs.atomic import replacing
 from ballhound_core.errors import InputError
+from ballhound_core.files import replacing
 
 FORMAT = 1
 # What NumPy and zipfile raise for a damaged archive, depending on where the damage is.
@@ -33,6 +33,9 @@ class Checkpoints:
 
     def steps(self) -> list[int]:
         return sorted(int(path.stem) for path in self.folder.glob("[0-9]" * 13 + ".npz"))
+
+    def newest_step(self) -> int:
+        return max(self.steps(), default=0)
 
     def save(self, step: int, state: Mapping[str, Any], keep: int) -> None:
         with replacing(self.path(step)) as file:

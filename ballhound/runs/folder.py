@@ -17,10 +17,10 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from ballhound.config import Config, check_format, load_config
-from ballhound.runs.atomic import write_text
 from ballhound.runs.checkpoints import Checkpoints
 from ballhound.runs.frame_log import Columns, FrameLog
 from ballhound_core.errors import InputError
+from ballhound_core.files import write_text
 
 FORMAT = 1
 LIBRARIES = ("ballhound", "mujoco", "numba", "numpy", "gymnasium", "pyarrow")

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ballhound.config import check_format
-from ballhound.runs.atomic import replacing
 from ballhound_core.errors import InputError
+from ballhound_core.files import replacing
 
 FORMAT = 1
 FORMAT_KEY = b"ballhound.format"

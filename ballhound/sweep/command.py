@@ -31,7 +31,7 @@ def sweep(file: Path, out: Path, jobs: int | None, scheduler: str | None) -> Non
 
     from ballhound.sweep.page import write_page
     from ballhound.sweep.runner import run_sweep
-    from ballhound.sweep.statistics import MEASURES, summarise
+    from ballhound.sweep.statistics import summarise_all
     from ballhound.sweep.tables import text_table, write_csvs
     from ballhound.terminal import print_table
 
@@ -41,12 +41,12 @@ def sweep(file: Path, out: Path, jobs: int | None, scheduler: str | None) -> Non
         click.echo("Stopped. The same command continues the sweep.", err=True)
         raise
     if any(results.values()):
-        for measure in MEASURES:
-            if arms := summarise(results, measure):
-                headings, rows = text_table(measure, arms)
-                print_table(headings, [rows])
-        write_csvs(out, results)
-        write_page(out / "report.html", file.stem, results)
+        summaries = summarise_all(results)
+        for measure, arms in summaries.items():
+            headings, rows = text_table(measure, arms)
+            print_table(headings, [rows])
+        write_csvs(out, results, summaries)
+        write_page(out / "report.html", file.stem, results, summaries)
         click.echo(f"Wrote summary.csv, runs.csv and report.html in {out}.")
     if failed:
         raise BallhoundError(f"{len(failed)} runs failed. The same command tries them again.")

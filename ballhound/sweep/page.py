@@ -8,24 +8,21 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from ballhound.report import page, style
-from ballhound.sweep.statistics import MEASURES, Measure, Results, Summary, summarise
+from ballhound.sweep.statistics import Measure, Results, Summaries, Summary
 from ballhound.sweep.tables import text_table
 
 MAX_DRAWN = 24  # arms; the tables and CSV files hold them all
 
 
 @style.styled()
-def write_page(path: Path, title: str, results: Results) -> None:
+def write_page(path: Path, title: str, results: Results, summaries: Summaries) -> None:
     tables, plates = [], []
-    for measure in MEASURES:
-        if arms := summarise(results, measure):
-            headings, rows = text_table(measure, arms)
-            tables.append(page.Table(measure.label, ["Arm", *headings[1:]], [rows]))
-            if measure.key == "near_fraction":
-                caption = "A dot for each seed; the median with its 95% bootstrap interval."
-                plates.append(
-                    page.Plate(f"{measure.label} by seed", _seeds(measure, arms), caption)
-                )
+    for measure, arms in summaries.items():
+        headings, rows = text_table(measure, arms)
+        tables.append(page.Table(measure.label, ["Arm", *headings[1:]], [rows]))
+        if measure.key == "near_fraction":
+            caption = "A dot for each seed; the median with its 95% bootstrap interval."
+            plates.append(page.Plate(f"{measure.label} by seed", _seeds(measure, arms), caption))
     if plates:
         caption = "The share of frames within 1 m of the ball while training: medians over seeds."
         plates.append(page.Plate("Learning curves", _curves(results), caption))

@@ -12,6 +12,7 @@ from typing import Annotated, Any
 from pydantic import Field, ValidationError
 
 from ballhound.config import Config, explain, find_config, load_config
+from ballhound.results import TRIALS
 from ballhound.yaml_file import read_mapping
 from ballhound_core.errors import InputError
 from ballhound_core.settings import Settings
@@ -32,7 +33,7 @@ class SweepFile(Settings):
     """Named arms, each with the settings that differ. The first is the baseline."""
     grid: dict[str, Annotated[list[str], Field(min_length=1)]] = Field(default={})
     """Values for each of some settings. Every combination is crossed with every arm."""
-    trials: int = Field(default=20, ge=1, le=10_000)
+    trials: int = Field(default=TRIALS, ge=1, le=10_000)
     """Frozen trials for each run."""
     frozen: dict[str, str] = Field(default={})
     """Settings that change for the frozen trials only, by dotted key."""

@@ -12,7 +12,8 @@ from ballhound.sweep.plan import Job
 from ballhound.sweep.statistics import Results
 from ballhound.sweep.work import stored_result
 from ballhound.terminal import progress_bar
-from ballhound_core.errors import BallhoundError, InputError
+from ballhound_core.errors import BallhoundError
+from ballhound_core.files import make_folder
 
 log = logging.getLogger("ballhound")
 
@@ -31,10 +32,7 @@ def run_sweep(
             missing.append(job)
     if not missing:
         return results, failed
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot create {out}: {error.strerror}") from None
+    make_folder(out)
     if scheduler:
         ending = run_on_cluster(missing, scheduler, out)
     else:

@@ -46,6 +46,7 @@ class Summary:
 
 
 Results = Mapping[str, Mapping[int, Mapping[str, Any]]]  # by arm, then seed
+Summaries = Mapping[Measure, Mapping[str, Summary]]  # then by arm
 
 
 def estimate(values: Sequence[float]) -> Estimate:
@@ -75,3 +76,8 @@ def summarise(results: Results, measure: Measure) -> dict[str, Summary]:
             difference = estimate(pairs) if pairs and values is not first else None
             summaries[arm] = Summary(values, estimate(list(values.values())), worst, difference)
     return summaries
+
+
+def summarise_all(results: Results) -> Summaries:
+    """For the measures that any arm has."""
+    return {measure: arms for measure in MEASURES if (arms := summarise(results, measure))}

@@ -7,8 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ballhound.runs.atomic import write_text
-from ballhound.sweep.statistics import MEASURES, Measure, Results, Summary, summarise
+from ballhound.sweep.statistics import Measure, Results, Summaries, Summary
+from ballhound_core.files import write_text
 
 GROUPS = ("lifetime", "frozen", "network", "world_model")
 
@@ -28,7 +28,7 @@ def text_table(measure: Measure, arms: Mapping[str, Summary]) -> tuple[list[str]
     return headings, rows
 
 
-def write_csvs(out: Path, results: Results) -> None:
+def write_csvs(out: Path, results: Results, summaries: Summaries) -> None:
     runs = [
         {"arm": arm, "seed": seed}
         | {f"{group}_{key}": value for group in GROUPS for key, value in figures[group].items()}
@@ -40,8 +40,8 @@ def write_csvs(out: Path, results: Results) -> None:
         | asdict(found.estimate)
         | {"worst": found.values[found.worst_seed], "worst_seed": found.worst_seed}
         | _difference(found)
-        for measure in MEASURES
-        for arm, found in summarise(results, measure).items()
+        for measure, by_arm in summaries.items()
+        for arm, found in by_arm.items()
     ]
     _write_csv(out / "runs.csv", runs)
     _write_csv(out / "summary.csv", arms)

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from ballhound.report.curve import learning_curve, row_steps
-from ballhound.runs.atomic import write_text
 from ballhound.runs.folder import Run
 from ballhound.sweep.plan import Job
 from ballhound_core.errors import BallhoundError, InputError
+from ballhound_core.files import write_text
 
 RESULT = "evaluation.json"
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ballhound_core.arrays import F64, I64, F64x2
 from ballhound_core.checks import copy_checked
 from ballhound_core.errors import InputError
+from ballhound_core.files import replacing
 from ballhound_core.jit import kernel
 from ballhound_core.records import Record
 from brain.pra.kernels import choose_action, drive, observe, predict
@@ -140,11 +141,9 @@ class WorldModel:
 
     def save(self, file: Path | str) -> None:
         """Write an `.npz` file. A kill while writing leaves the previous one whole."""
-        partial = Path(f"{file}.partial")
         arrays: dict[str, Any] = self.state.export()
-        with partial.open("wb") as stream:
+        with replacing(Path(file)) as stream:
             np.savez(stream, settings=self._settings.model_dump_json(), **arrays)
-        partial.replace(file)
 
     @classmethod
     def load(cls, file: Path | str) -> Self:

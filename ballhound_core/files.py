@@ -1,10 +1,12 @@
-"""Files that appear whole or not at all."""
+"""Writing to disk. A file appears whole or not at all."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
+
+from ballhound_core.errors import InputError
 
 
 @contextmanager
@@ -21,6 +23,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+def make_folder(path: Path) -> None:
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot create {path}: {error.strerror}") from None
 
 
 def write_text(path: Path, text: str) -> None:
