@@ -99,3 +99,53 @@ def test_other_kinds_of_global_are_in_the_fingerprint(used, defined):
         return fingerprint(cell["inner"].py_func)
 
     assert digest(1) == digest(1) != digest(2)
+
+
+JITCLASS = """from numba.experimental import jitclass
+@jitclass([])
+class act:
+    def __init__(self): pass
+    def get(self): return {}"""
+OVERLOAD = """from numba.extending import overload
+def act(x): pass
+@overload(act)
+def compiled(x): return lambda x: x + {}"""
+CLOSURES = """def make(k): return kernel(lambda: k)
+one, two = make(1), make(2)
+act = one, two, {}"""
+
+
+@pytest.mark.parametrize(
+    ("defined", "one", "other"),
+    [
+        ("from math import {} as act", "tanh", "sin"),
+        ("from {} import sqrt as act", "math", "cmath"),
+        ("from numpy import {} as act", "tanh", "sin"),
+        ("from numpy import {} as act", "sum", "mean"),
+        ("from numpy.random import {} as act", "normal", "uniform"),
+        ("from random import {} as act", "gauss", "uniform"),
+        ("act = {}", "min", "max"),
+        ("act = {}", "range(2)", "range(3)"),
+        ("act = {}", "'a at 0x1'", "'a at 0x2'"),
+        ("import numpy\nact = numpy.dtype('{}')", "f4", "f8"),
+        ("import numba\nact = numba.njit('{}(f8)')(lambda x: x)", "i8", "f8"),
+        ("import numba\nact = numba.cfunc('f8(f8)')(lambda x: x + {})", 1, 2),
+        ("import collections\nact = collections.namedtuple('P', 'a', defaults=[{}])", 1, 2),
+        (JITCLASS, 1, 2),
+        (OVERLOAD, 1, 2),
+        (CLOSURES, "one", "two"),
+    ],
+)
+def test_a_names_meaning_is_in_the_fingerprint(defined, one, other):
+    def digest(meaning):
+        exec(CALLEE.format("act") + defined.format(meaning), cell := {"__name__": "__main__"})
+        return fingerprint(cell["inner"].py_func)
+
+    assert digest(one) == digest(one) != digest(other)
+
+
+def test_an_import_edited_from_tanh_to_sin_gives_sin():
+    for name in ("tanh", "sin"):
+        source = f"from math import {name} as act\n" + CALLEE.format("act(1.0)")
+        exec(source, cell := {"__name__": "__main__"})
+        assert cell["inner"]() == pytest.approx(cell["act"](1.0))
