@@ -18,42 +18,51 @@ except ImportError:
 
 
 def to_neo(recording: Recording, steps: Span) -> neo.Block:
-    """A segment for each episode. Times are the life's."""
+    """A segment for each episode. Neo's spans leave out their ends, so a time is a step's start."""
     block = neo.Block(name=recording.path.resolve().parent.name, file_origin=str(recording.path))
     read = {name: recording.read(name, steps) for name in recording.about}
     spans = {name: recording.span(name, steps) for name in read}
     for number, (start, end) in enumerate(recording.episodes()):
-        if start > steps[1] or end < steps[0]:
+        start, end = max(start, steps[0]), int(min(end, steps[1]))
+        if start > end:
             continue
         block.segments.append(segment := neo.Segment(name=f"episode {number}", index=number))
         began, length = np.array([[start - 1], [end - start + 1]]) * STEP_SECONDS * pq.s
         segment.epochs.append(neo.Epoch(began, length, np.array([segment.name]), name="episode"))
-        for name, columns in read.items():
+        for name in sorted(read, key=lambda name: recording.about[name]["kind"] == "spikes"):
             first, last = max(start, spans[name][0]), min(end, spans[name][1])
-            rows = slice(*np.searchsorted(columns["step"], [first, last + 1]))
-            within, about = {key: c[rows] for key, c in columns.items()}, recording.about[name]
+            rows = slice(*np.searchsorted(read[name]["step"], [first, last + 1]))
+            within, about = {key: c[rows] for key, c in read[name].items()}, recording.about[name]
             if about["kind"] == "spikes" and first <= last:
-                segment.spiketrains.extend([*_trains(name, within, about["size"], first, last)])
+                t_start, t_stop = (first - 1) * STEP_SECONDS, last * STEP_SECONDS
+                # Elephant compares ends exactly, and a signal's is rounded.
+                ends = [float(signal.t_stop) for signal in segment.analogsignals]
+                t_stop = min([t_stop, *(t for t in ends if t > t_stop - STEP_SECONDS / 2)])
+                within["time"] = np.maximum(
+                    within["time"] - STEP_SECONDS / recording.substeps, t_start
+                )
+                segment.spiketrains.extend([*_trains(name, within, about["size"], t_start, t_stop)])
             elif len(within["step"]):
-                segment.analogsignals.append(_signal(name, within, about))
+                segment.analogsignals.append(_signal(name, within, about, first))
     return block
 
 
-def _trains(name: str, spikes: Columns, size: int, first: int, last: int) -> Iterator[Any]:
+def _trains(name: str, spikes: Columns, size: int, start: float, stop: float) -> Iterator[Any]:
     order = np.argsort(spikes["neuron"], kind="stable")
     cuts = np.searchsorted(spikes["neuron"][order], np.arange(1, size))
-    t_start, t_stop = (first - 1) * STEP_SECONDS * pq.s, last * STEP_SECONDS * pq.s
     for neuron, times in enumerate(np.split(spikes["time"][order], cuts)):
         labels = {"name": f"{name} {neuron}", "population": name, "neuron": neuron}
-        yield neo.SpikeTrain(times, units=pq.s, t_start=t_start, t_stop=t_stop, **labels)
+        yield neo.SpikeTrain(times, units=pq.s, t_start=start * pq.s, t_stop=stop * pq.s, **labels)
 
 
-def _signal(name: str, samples: Columns, about: dict[str, Any]) -> Any:
+def _signal(name: str, samples: Columns, about: dict[str, Any], first: int) -> Any:
+    """A late first sample is repeated a period earlier, so that the signal spans the spikes."""
+    values, late = samples["value"], int(samples["step"][0] > first)
     return neo.AnalogSignal(
-        samples["value"],
+        np.concatenate([values[:late], values]),
         units=_unit(about["unit"]),
         sampling_period=about["every"] * STEP_SECONDS * pq.s,
-        t_start=samples["time"][0] * pq.s,
+        t_start=(samples["step"][0] - 1 - late * about["every"]) * STEP_SECONDS * pq.s,
         name=name,
         description=about["about"],
         unit_as_written=about["unit"],

@@ -52,8 +52,14 @@ def export_nir(run: Run | str | Path, file: str | Path, fitted: bool = True) -> 
     life = frozen_life(run.config, run.state())
     life.advance(1)  # so that its lesions take hold
     mind, snn = life.mind, life.config.brain.snn
-    if any(stimulus.step == 0 for stimulus in mind.settings.stimuli.values()):
-        raise InputError("a network with brain.stimuli cannot be exported")
+    for part, present in {
+        "background noise (brain.snn.noise)": snn.noise,
+        "sight encoder (brain.vision)": mind.settings.vision.enabled,
+        "stimuli (brain.stimuli)": any(each.step == 0 for each in mind.settings.stimuli.values()),
+        "own parts (brain.parts)": mind.settings.parts,
+    }.items():
+        if present:
+            raise InputError(f"this brain cannot be exported: the graph would lack its {part}")
     neuron = fit_neuron(snn) if fitted else Neuron(snn.membrane_tau, 1.0, mind.settings.coding.peak)
     nir.write(contents := io.BytesIO(), _graph(nir, mind, neuron))
     with replacing(file) as stream:

@@ -30,6 +30,15 @@ def test_the_export_keeps_a_lesion_and_replaces_only_a_nir_file(tmp_path):
         export_nir(run, run.path / "run.json")
 
 
+@pytest.mark.parametrize(("preset", "part"), [("cortical", "noise"), ("sight", "encoder")])
+def test_an_export_that_would_lack_a_part_is_refused(preset, part, tmp_path):
+    pytest.importorskip("nir")
+    run = train(load_config(preset, ["steps=10"]), tmp_path / "run")
+    with pytest.raises(InputError, match=part):
+        export_nir(run, tmp_path / "a.nir")
+    assert not (tmp_path / "a.nir").exists()
+
+
 def test_the_notebook_runs_and_its_lesion_tells(tmp_path, monkeypatch):
     import nbformat
     from nbclient import execute

@@ -94,7 +94,31 @@ def test_elephant_finds_our_own_rates_and_cv2_in_neo(run):
     units = [
         signals[name].dimensionality.string for name in ("motor.potential", "speed", "bearing")
     ]
-    assert (units, float(signals["motor.potential"].t_start)) == (["mV", "m/s", "rad"], 0.505)
+    assert (units, float(signals["motor.potential"].t_start)) == (["mV", "m/s", "rad"], 0.5)
+
+
+@pytest.mark.parametrize("substeps", [1, 3])
+def test_neos_signals_span_its_spike_trains(substeps, tmp_path):
+    sta = pytest.importorskip("elephant.sta")
+    import quantities as pq
+    from elephant.conversion import BinnedSpikeTrain
+    from neo.utils import cut_segment_by_epoch
+
+    record = {"left": {}, "left.potential": {}}
+    changes = {"run.record": record, "world.episode_steps": 333, "brain.snn.substeps": substeps}
+    for segment in train(CONFIG.changed(changes), tmp_path).to_neo().segments[:-1]:
+        trains, signals = list(segment.spiketrains), {s.name: s for s in segment.analogsignals}
+        counts = [len(spikes) for spikes in trains]
+        binned = BinnedSpikeTrain(trains, bin_size=5 * pq.ms).to_array()
+        assert (binned.shape, binned.sum(axis=1).tolist()) == ((6, 333), counts)
+        (cut,) = cut_segment_by_epoch(segment, segment.epochs[0])
+        assert [len(spikes) for spikes in cut.spiketrains] == counts
+        window = (-50 * pq.ms, 50 * pq.ms)
+        assert np.isfinite(sta.spike_triggered_average(signals["speed"], trains[5], window)).all()
+        potential = signals["left.potential"][:, 5]
+        sta.spike_triggered_average(potential, trains[5], window)
+        falls = np.diff(potential.magnitude[:, 0])
+        assert falls[binned[5, 1:] > 0].mean() < -5  # the reset is in the spike's own sample
 
 
 def test_eval_records_its_trials_with_the_same_figures_on_any_number_of_cores(
