@@ -46,7 +46,7 @@ def python_loop(config, each_step=None):
             if each_step:
                 each_step(env.unwrapped, action, True)
             if terminated or truncated:
-                brain.new_episode(reward)
+                brain.new_episode(reward, terminated)
                 (obs, info), reward = env.reset(), 0.0
 
     return seconds(live)

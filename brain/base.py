@@ -25,14 +25,19 @@ class Brain:
     def _reborn(cls, saved: BrainFile) -> Self:
         raise NotImplementedError
 
-    def new_episode(self, final_reward: float = 0.0) -> None:
-        """Learn from the ended episode's last reward, and clear the traces. Weights stay."""
+    def new_episode(self, final_reward: float = 0.0, terminated: bool = False) -> None:
+        """Learn from the ended episode's last reward, and clear the traces. Weights stay.
+
+        After a time limit, `terminated` is false: more reward would have followed.
+        """
         self.mind.signals.view("reward")[0] = finite("final_reward", final_reward)
         with self.mind.explaining():
-            new_episode(self.mind.thought)
+            new_episode(self.mind.thought, bool(terminated))
+        self.mind.require_finite()
 
     def freeze(self) -> None:
         """Turn plasticity and exploration off, and the world model's learning."""
+        self.mind.require_finite()
         self.mind.freeze()
 
     @property
@@ -46,6 +51,7 @@ class Brain:
 
     def save(self, path: str | Path) -> None:
         """An `.npz` file with no pickle, from which the brain goes on bit for bit."""
+        self.mind.require_finite()
         write_brain(Path(path), self._saved())
 
     @classmethod

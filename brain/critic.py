@@ -45,6 +45,7 @@ class Critic(Part):
     age: Learned[int] = 0  # waking windows since the world last changed
     upheavals: Unsaved[F64]
     known_upheavals: Learned[int] = 0
+    stepped: Unsaved[bool] = False  # each waking window is a whole step of an agent's
 
     plastic: bool = reads("plastic")
     teaching: float = reads("teaching")
@@ -84,10 +85,15 @@ class Critic(Part):
         """Learn from the final reward, which no step brings."""
         signal = self.settings
         if signal.scale_free:
-            if self.terminal and self.plastic and not signal.critic:
+            if self.plastic and not signal.critic:
                 broadcast(self, pace(self) * limited(self, relative(self, self.teaching)))
-            elif self.terminal and self.plastic and not math.isnan(self.expected):
-                error = self.snn.window / signal.horizon * self.teaching - self.expected
+            elif self.plastic and not math.isnan(self.expected):
+                share = self.snn.window / signal.horizon
+                if self.stepped:  # after a time limit, things would have gone on as they were
+                    forgone = self.expected * (1.0 if self.terminal else share)
+                else:  # far from the ball the robot expects the worst, yet a fall is no escape
+                    forgone = max(self.expected, 0.0) * self.terminal
+                error = share * self.teaching - forgone
                 credit(self, error)
                 broadcast(self, pace(self) * limited(self, relative(self, error)))
         elif self.reward != 0 and not self.asleep:
@@ -164,7 +170,7 @@ def mean_td_error(critic: Critic, received: float) -> float:
     if not math.isnan(critic.expected):
         error = share * received + (1 - share) * (critic.value + critic.baseline) - critic.expected
         credit(critic, error)
-    if critic.settled:
+    if critic.settled or (critic.stepped and not critic.asleep):
         keep, gain = f32(math.exp(-window / signal.critic_tau)), f32(spikes / power)
         for i in range(len(activity)):
             critic.eligibility[i] = flush(keep * critic.eligibility[i] + gain * activity[i])

@@ -62,9 +62,10 @@ class Growth(Part):
         if early:
             return
         rate, self.spikes = self.spikes / self.snn.window, 0
-        self.answer = rate if windows <= SETTLING else (self.answer + rate) / 2
+        settling = 0 if self.critic.stepped and not self.critic.asleep else SETTLING
+        self.answer = rate if windows <= max(settling, 1) else (self.answer + rate) / 2
         free = 0 < self.net.unborn <= self.snn.hidden and not self.frozen
-        if free and windows > SETTLING and self.answer < self.settings.answer:
+        if free and windows > settling and self.answer < self.settings.answer:
             imprint(self)
             self.answer = self.settings.answer / PATIENCE
         self.grown = self.snn.hidden - self.net.unborn

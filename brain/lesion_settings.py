@@ -1,6 +1,8 @@
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, Self
 
-from pydantic import Field, model_validator
+import numpy as np
+from pydantic import Field, model_serializer, model_validator
 
 from ballhound_core.settings import MAX_STEPS, Settings
 
@@ -22,6 +24,21 @@ class LesionSettings(Settings):
     def _from_a_number(cls, value: Any) -> Any:
         main = "current" if "current" in cls.model_fields else "share"
         return {main: value} if isinstance(value, str | int | float) else value
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_list(cls, value: Any) -> Any:
+        neurons = value.get("neurons") if isinstance(value, Mapping) else None
+        if not isinstance(neurons, Collection):
+            return value
+        if any(isinstance(neuron, bool | np.bool_) for neuron in neurons):
+            raise ValueError("neurons are indices, not a mask: give numpy.flatnonzero(mask)")
+        return value if len(neurons) else {"share": 0, **value}
+
+    @model_serializer(mode="wrap")
+    def _without_an_unused_share(self, dump: Callable[[Self], dict[str, Any]]) -> dict[str, Any]:
+        """Or emptying the list of neurons would leave a share of all of them."""
+        return {key: v for key, v in dump(self).items() if key != "share" or not self.neurons}
 
     @model_validator(mode="after")
     def _chooses_one_way(self) -> Self:

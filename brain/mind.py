@@ -1,10 +1,12 @@
 """A brain's parts, assembled. Whatever they read and none of them writes, it must be told."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
-from ballhound_core.errors import InputError, PartError
+from ballhound_core.arrays import F64, Unsaved
+from ballhound_core.errors import BallhoundError, InputError, PartError
 from ballhound_core.jit import kernel
 from ballhound_core.parts import Assembly, Listed
 from ballhound_core.records import Record
@@ -19,12 +21,15 @@ class Thought(Record):
     step: Schedule
     end_episode: Schedule
     reset: Schedule
+    terminal: Unsaved[F64]  # a view of the signal
 
 
 @kernel
-def new_episode(thought: Thought) -> None:
+def new_episode(thought: Thought, terminated: bool = False) -> None:
+    thought.terminal[0] = terminated
     run(thought.end_episode)
     run(thought.reset)
+    thought.terminal[0] = False
     thought.step.ticks = 0
 
 
@@ -38,7 +43,10 @@ class Mind(Assembly):
         self.net = build_network(settings.snn, anatomy, seed)
         super().__init__(listed, settings, seed)
         self.inputs: dict[str, Port] = {}
-        self.thought = Thought(**{hook: self.schedule(hook) for hook in Thought._slots})
+        self.thought = Thought(
+            **{hook: self.schedule(hook) for hook in ("step", "end_episode", "reset")},
+            terminal=self.write("terminal", "The episode has ended for good", log=False),
+        )
         self.share(network=self.net, thought=self.thought)
         self._frozen = self.write("frozen", "Learning and exploration are off", log=False)
         self.write("asleep", "The network is dreaming", log=False)
@@ -60,6 +68,19 @@ class Mind(Assembly):
             self.restore(self.learned(saved))
         except InputError as error:
             raise InputError(f"the saved brain does not fit these settings: {error}") from None
+        self.require_finite()
+
+    def require_finite(self) -> None:
+        """A network with a NaN weight falls silent, and would pass for one that learned little."""
+        critic: Any = self.parts["critic"]
+        if not (np.isfinite(critic.weights).all() and np.isfinite(critic.power)):
+            cause = "a reward or task error was too large to learn from"
+        elif not all(np.isfinite(each.weight).all() for each in (self.net.plastic, self.net.fixed)):
+            writers = [self.settings.snn.rule, *self.settings.parts.values()]
+            cause = f"{' or '.join(each.part for each in writers)} wrote NaN or infinity to them"
+        else:
+            return
+        raise BallhoundError(f"the brain's weights are not finite: {cause}")
 
     def read(self, port: Port) -> np.ndarray:
         if port.name.startswith(TRUTH):

@@ -13,8 +13,6 @@ from brain.mind import Mind
 from brain.rules import Rule
 from brain.settings import BrainSettings, SignalSettings
 
-OUTSTANDING = 20.0  # times a step's usual reward, or times 1 if that is more
-
 
 class Teacher(Part):
     settings: BrainSettings
@@ -22,7 +20,6 @@ class Teacher(Part):
     pe: task_pe.TaskPe
     forget: Schedule
     was_unseen: bool = False
-    usual: float = 0.0  # the running mean size of a step's reward
 
     frozen: bool = reads("frozen")
     reward: float = reads("reward")
@@ -33,7 +30,6 @@ class Teacher(Part):
     felt_error: float = writes("felt_error", "The task PE by the robot's own senses", log=False)
     error: float = writes("task_pe", "The task PE that teaches")
     teaching: float = writes("teaching", "Reward and PE combined", log=False)
-    terminal: bool = writes("terminal", "The episode has ended for good", log=False)
     plastic: bool = writes("plastic", "Synapses may change", log=False)
 
     def build(self, context: Mind) -> None:
@@ -43,15 +39,13 @@ class Teacher(Part):
 
     @kernel
     def end_episode(self) -> None:
-        """A fall or a goal stands out by its reward. Any other end is only a time limit."""
-        self.terminal = abs(self.reward) > OUTSTANDING * max(self.usual, 1.0)
         self.teaching = (
             self.settings.signal.use_reward * self.reward / self.settings.snn.window_steps
         )
 
     @kernel
     def reset(self) -> None:
-        self.terminal, self.teaching = False, 0.0
+        self.teaching = 0.0
         self.pe.count, self.was_unseen = 0, False
         self.error = self.felt_error = 0.0
         self.plastic = self.settings.learn and not self.frozen
@@ -81,7 +75,6 @@ class Teacher(Part):
         else:
             error = self.error if told or not belief.unseen else 0.0  # a belief teaches nothing
         reward = self.reward + signal.drive_weight * known(self.drive)
-        self.usual += (abs(self.reward) + 1e-9 - self.usual) / 100
         self.teaching = combine(signal, reward, error)
 
 

@@ -16,6 +16,6 @@ for step in range(1, 50_001):
     obs, reward, terminated, truncated, info = env.step(action)
     if terminated or truncated:
         print(f"step {step:6}: the episode ended {info['ball_distance']:.1f} m from the ball")
-        brain.new_episode(final_reward=reward)
+        brain.new_episode(final_reward=reward, terminated=terminated)
         obs, info = env.reset()
         reward = 0.0

@@ -18,6 +18,8 @@ WIRING = (
     *(f"brain.snn.{name}" for name in ("hidden", "inhibitory", "motor_pool", "fan_out")),
     *(f"brain.snn.{name}" for name in ("inhibition", "proprioception", "growth", "dale")),
 )
+# Chosen to suit a wiring, so they come with it.
+WITH_WIRING = ("brain.snn", "brain.coding", "brain.motor", "brain.sleep", "brain.signal.youth")
 PLASTICITY = tuple(
     f"brain.snn.{name}"
     for name in (
@@ -85,7 +87,19 @@ def trial_config(config: Config, lived: int, changes: Mapping[str, Any] | None =
         raise InputError("world.episode_steps: a frozen trial needs a time limit")
     if "world.change.step" in asked and trials.world.change.step >= trials.world.episode_steps:
         raise InputError("world.change.step counts from each trial's start, and none is so long")
+    require_onsets(trials, trials.world.episode_steps)
     return trials
+
+
+def require_onsets(trials: Config, steps: int) -> None:
+    """Every lesion and stimulus must begin within a trial of that many steps."""
+    for table in ("lesions", "stimuli"):
+        for name, entry in getattr(trials.brain, table).items():
+            if steps <= entry.step < MAX_STEPS:
+                raise InputError(
+                    f"brain.{table}.{name}.step counts from each trial's start, and a trial has "
+                    f"only {steps:,} steps"
+                )
 
 
 def _onsets(config: Config, wanted: Config, lived: int) -> dict[str, int]:

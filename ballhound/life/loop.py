@@ -9,7 +9,7 @@ from ballhound.config import Config
 from ballhound.instruments.probes import Tap
 from ballhound.life.logger import Logger, log_frame
 from ballhound.life.metrics import FRAME_STEPS, Tally, count, end_episode
-from ballhound_core.errors import InputError, PartError, unknown
+from ballhound_core.errors import InputError, PartError, is_ours, unknown
 from ballhound_core.jit import kernel
 from ballhound_core.parts import require_shape
 from ballhound_core.records import Record, State, nest, section
@@ -55,7 +55,7 @@ def live(loop: Loop, steps: int, one_episode: bool) -> None:
 def next_episode(loop: Loop, bearing: float) -> None:
     end_episode(loop.tally)
     carry(loop.senses)
-    new_episode(loop.thought)
+    new_episode(loop.thought, loop.episode.terminated)
     start(loop.episode, bearing)
 
 
@@ -128,6 +128,8 @@ def _told(simulation: Simulation, mind: Mind) -> list[str]:
     for name, port in mind.inputs.items():
         if name in offered:
             require_shape(port, simulation.signals[name].port)
+        elif not port.optional and is_ours(port.where):
+            raise InputError(f"this brain needs {name!r}, which none of world.senses gives")
         elif not port.optional:
             raise PartError(f"{port.where}: {unknown('signal', name, offered)}")
         elif name in SIGHTING and name in mind.settings.inputs and config.world.ball:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ballhound.config import Config, as_config, differences, value_of, within
 from ballhound.config.idle import warn_of_idle
-from ballhound.config.protocol import WIRING
+from ballhound.config.protocol import WIRING, WITH_WIRING
 from ballhound.gym.life import GymLife
 from ballhound.instruments.recorder import Recorder
 from ballhound.life.loop import Life
@@ -105,14 +105,18 @@ def _wired_like(parent: Run, config: Config) -> Config:
     """A brain keeps its wiring, so that is the default for a life that starts from it."""
     if bool(parent.config.gym) != bool(config.gym):
         raise InputError(f"the brain of {parent.path} does not fit: only one of the two has legs")
-    wiring = {k: value_of(parent.config, k) for k in differences(config, parent.config)}
-    wiring = {key: value for key, value in wiring.items() if within(key, WIRING)}
-    for key in sorted(wiring.keys() & differences(config, Config().merged({"gym": config.gym}))):
+    theirs = {k: value_of(parent.config, k) for k in differences(config, parent.config)}
+    wiring = {key: value for key, value in theirs.items() if within(key, WIRING)}
+    own = differences(config, Config().merged({"gym": config.gym}))
+    for key in sorted(wiring.keys() & own):
         raise InputError(
             f"the brain of {parent.path} does not fit these settings: it has "
             f"{', '.join(f'{key}={value}' for key, value in wiring.items())}. "
             f"Leave {key} as it is by default, or train without that brain."
         )
+    if wiring:
+        kept = (*own, "brain.snn.rule")  # which may be someone's code
+        wiring |= {k: v for k, v in theirs.items() if within(k, WITH_WIRING) and k not in kept}
     for key, value in wiring.items():
         log.warning(f"The brain of {parent.path} brings its own {key}={value}.")
     return config.changed(wiring)
@@ -159,6 +163,7 @@ def _live(
                 due = min((saved // interval + 1) * interval, config.steps)
                 while True:
                     chunk = _advance(recorder or life, min(chunk, due - tally.steps))
+                    _require_finite(life, saved)
                     if watch:
                         watch(run.config, tally)
                     if tally.steps == due or signals:
@@ -178,6 +183,15 @@ def _live(
         ) from None
     if signals:
         log.warning(f"Saved at step {saved:,}. Continue with: {resume_command(run.path)}")
+
+
+def _require_finite(life: Life | GymLife, saved: int) -> None:
+    try:
+        life.mind.require_finite()
+    except BallhoundError as error:
+        raise BallhoundError(
+            f"by step {life.tally.steps:,}, {error}. The last checkpoint is of step {saved:,}."
+        ) from None
 
 
 def _advance(life: Life | GymLife | Recorder, steps: int) -> int:

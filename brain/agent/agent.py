@@ -16,6 +16,7 @@ from brain.anatomy import Anatomy, Command
 from brain.base import Brain
 from brain.belief import Belief
 from brain.brain_file import BrainFile
+from brain.critic import Critic
 from brain.events import Events
 from brain.mind import Mind
 from brain.motor import Readout
@@ -63,11 +64,6 @@ class Agent(Brain):
         action = (self._middle + self._reach * self._commands).astype(space.dtype)
         return np.minimum(np.maximum(action, space.low), space.high)
 
-    def new_episode(self, final_reward: float = 0.0, terminated: bool = False) -> None:
-        """After a time limit, `terminated` is false: more reward would have followed."""
-        self.mind.part(Rewarder).terminal = bool(terminated)
-        super().new_episode(final_reward)
-
     def _birth(self) -> dict[str, Any]:
         spaces = [describe(self.observation_space), describe(self.action_space)]
         return super()._birth() | {"spaces": spaces}
@@ -91,14 +87,15 @@ def _agent_mind(settings: BrainSettings, channels: int, actions: Space, seed: in
         {
             "belief": Belief,
             "teacher": Rewarder,
-            "events": Events if settings.world_model.has_head else None,
             "ranges": Ranges,
+            "events": Events if settings.world_model.has_head else None,
         },
         learning_parts(settings, {})
         | {"readout": Decision if isinstance(actions, Discrete) else Readout},
         {name: chosen(choice) for name, choice in settings.parts.items()},
     )
     mind = Mind(settings, Anatomy(settings.snn, inputs, commands), parts, seed)
+    mind.part(Critic).stepped = True
     if settings.world_model.has_head:
         mind.part(Events).stepped = True
     return mind

@@ -23,6 +23,7 @@ DIFFERENCES: dict[str, Any] = {
         "full_scale": 18.0,
         "readout_tau": 0.015,
     },
+    "world_model": {"event_head": {"ignore_static": False}},  # a fresh cue looks like noise
     "sleep": {"depth": 50.0, "trend": -0.2, "dream_ticks": 60},
 }
 AGENT = BrainSettings.model_validate(DIFFERENCES)

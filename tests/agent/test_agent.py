@@ -83,16 +83,17 @@ def test_bad_input_changes_nothing(arguments):
     np.testing.assert_equal(agent.mind.export(), before)
 
 
-def test_a_fall_teaches_and_a_time_limit_does_not():
+def test_the_last_reward_teaches_and_a_fall_costs_more_than_a_time_limit():
     env = gymnasium.make("CartPole-v1")
     live(agent := Agent(env.observation_space, env.action_space), env, 30)
     for _ in range(9):
         agent.process(np.zeros(4), 1.0)
     fallen, stopped = copy.deepcopy(agent), copy.deepcopy(agent)
-    fallen.new_episode(-5.0, terminated=True)
-    stopped.new_episode(-5.0, terminated=False)
-    np.testing.assert_array_equal(stopped.weights, agent.weights)
+    fallen.new_episode(-0.5, terminated=True)
+    stopped.new_episode(-0.5, terminated=False)
+    assert (stopped.weights != agent.weights).any()
     assert (fallen.weights != agent.weights).any()
+    assert fallen.signal("modulator") < stopped.signal("modulator") < 0
 
 
 def test_saved_and_pickled_it_goes_on_bit_for_bit(tmp_path):

@@ -39,7 +39,7 @@ def test_the_python_loop_lives_the_same_life_bit_for_bit(preset):
     for _ in range(2500):
         obs, reward, terminated, truncated, info = env.step(brain.process(obs, reward, info))
         if terminated or truncated:
-            brain.new_episode(final_reward=reward)
+            brain.new_episode(final_reward=reward, terminated=terminated)
             obs, info = env.reset()
             reward = 0.0
     for name, part in life.mind.parts.items():

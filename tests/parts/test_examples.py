@@ -48,7 +48,7 @@ def test_the_python_loop_and_its_copies_live_the_same_life(folder, name):
             env, brain = copy.deepcopy(env), CognitiveBrain.load(folder / "brain.npz")
         obs, reward, terminated, truncated, info = env.step(brain.process(obs, reward, info))
         if terminated or truncated:
-            brain.new_episode(reward)
+            brain.new_episode(reward, terminated)
             (obs, info), reward = env.reset(), 0.0
     np.testing.assert_array_equal(env.unwrapped.data.qpos, life.simulation.data.qpos)
 

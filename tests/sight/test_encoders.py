@@ -114,7 +114,7 @@ def test_the_python_loop_and_a_resumed_life_are_the_same_life(preset, encoder):
     for _ in range(2000):
         obs, reward, terminated, truncated, info = env.step(brain.process(obs, reward, info))
         if terminated or truncated:
-            brain.new_episode(final_reward=reward)
+            brain.new_episode(final_reward=reward, terminated=terminated)
             (obs, info), reward = env.reset(), 0.0
     np.testing.assert_equal(brain.mind.net.export(), life.mind.net.export())
     np.testing.assert_equal(env.unwrapped.simulation.export(), life.simulation.export())
