@@ -4,7 +4,6 @@ import random
 import shutil
 import signal
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -183,14 +182,3 @@ def test_kept_checkpoints_are_few_and_spread_over_the_life(count, keep):
         kept = [s for s in [*kept, step] if s not in surplus_steps([*kept, step], keep)]
     assert (len(kept), kept[0], kept[-2:]) == (keep, 0, [count - 2, count - 1])
     assert np.diff(kept).max() <= 2.5 * count / (keep - 2)
-
-
-@pytest.mark.parametrize("name", ["format-1", "format-2"])
-def test_a_stored_run_opens_and_resumes(name, tmp_path):
-    stored = Run(shutil.copytree(Path(__file__).parents[1] / "stored" / name, tmp_path / "run"))
-    figures, steps = evaluate(stored, trials=2), stored.config.steps
-    pinned = json.loads((stored.path / "lifetime.json").read_text())
-    assert figures["lifetime"].items() >= pinned.items()
-    assert figures["frozen"]["near_fraction"] > 0.7
-    assert stored.frames()["step"][-1] == steps
-    assert resume(stored.path, steps + 2000).frames()["step"][-1] == steps + 2000

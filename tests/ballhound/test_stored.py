@@ -1,0 +1,105 @@
+"""Files that earlier versions wrote, each beside the figures that its own version measured."""
+
+import json
+import shutil
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pandas
+import pytest
+
+from ballhound import Run, evaluate, resume
+from brain import Agent, CognitiveBrain
+from brain.pra import WorldModel
+
+STORED = Path(__file__).parents[1] / "stored"
+FILES = STORED / "files"
+FIGURES = json.loads((FILES / "figures.json").read_text())
+RUNS = sorted(path.parent.name for path in STORED.glob("*/run.json"))
+THREE_POINTS = {"near_fraction": 0.03, "mean_return": 36}  # Pendulum's run from −1,200 to 0
+
+
+@pytest.fixture(params=RUNS)
+def run(request, tmp_path):
+    return Run(shutil.copytree(STORED / request.param, tmp_path / "run"), trust=True)
+
+
+def test_a_stored_run_keeps_its_figures_and_resumes(run):
+    frozen = json.loads((run.path / "frozen.json").read_text())
+    figures, steps = evaluate(run, frozen.pop("trials")), run.config.steps
+    assert (
+        figures["lifetime"].items() >= json.loads((run.path / "lifetime.json").read_text()).items()
+    )
+    ((name, pinned),) = frozen.items()
+    assert figures["frozen"][name] == pytest.approx(pinned, abs=THREE_POINTS[name])
+    assert resume(run.path, steps + 2000, trust=True).frames()["step"][-1] == steps + 2000
+
+
+def test_a_stored_runs_numbers_can_all_be_read(run):
+    frames = run.frames()
+    assert frames["step"][-1] == run.config.steps
+    for name, column in pandas.read_parquet(run.path / "frames").items():
+        np.testing.assert_array_equal(frames[name], column)
+    if run.about["format"] > 1:  # the first format's arrays are regrouped on reading
+        read = {value.tobytes() for value in run.state().values()}
+        with np.load(next(run.path.glob("checkpoints/*.npz"))) as stored:
+            names = set(stored) - {"format", "arrays"}  # the archive's own
+            assert not {name for name in names if stored[name].tobytes() not in read}
+
+
+def test_a_stored_recording_can_all_be_read():
+    run = Run(STORED / "format-2-recorded")
+    for name, key in {"motor": "neuron", "distance": "value", "hidden-motor": "value"}.items():
+        stored, read = pandas.read_parquet(run.path / "recordings" / name), run.recording[name]
+        np.testing.assert_array_equal(read["step"], stored["step"])
+        np.testing.assert_array_equal(read[key], np.stack(stored[key]))
+    assert len(run.recording.synapses("hidden-motor")[0]) == read["value"].shape[1]
+    assert run.recording.episodes() == [(1, 5000), (5001, 10000)]
+
+
+def size(weights):
+    return np.abs(weights).sum(dtype=float)
+
+
+def test_a_stored_brain_keeps_its_skill_and_learns_on():
+    brain, pinned = CognitiveBrain.load(FILES / "brain.npz"), FIGURES["brain"]
+    assert size(brain.weights) == pytest.approx(pinned["weight_sum"])
+    near = evaluate(FILES / "brain.npz", 8)["frozen"]["near_fraction"]
+    assert near == pytest.approx(pinned["near_fraction"], abs=0.03)
+    for _ in range(200):
+        brain.process(np.zeros(38), 0.0, {"ball_distance": 2, "ball_heading": 0.3})
+    assert size(brain.weights) != pytest.approx(pinned["weight_sum"])
+
+
+def mean_return(agent):
+    env, returns = gymnasium.make("CartPole-v1"), [0.0]
+    (obs, _), reward = env.reset(seed=9), 0.0
+    for _ in range(2000):
+        obs, reward, terminated, truncated, _ = env.step(agent.process(obs, reward))
+        returns[-1] += reward
+        if terminated or truncated:
+            agent.new_episode(reward, terminated)
+            (obs, _), reward = env.reset(), 0.0
+            returns.append(0.0)
+    return np.mean(returns[:-1])
+
+
+def test_a_stored_agent_keeps_its_skill_and_learns_on():
+    (frozen, learner), pinned = (Agent.load(FILES / "agent.npz") for _ in "ab"), FIGURES["agent"]
+    assert size(frozen.weights) == pytest.approx(pinned["weight_sum"])
+    frozen.freeze()
+    assert mean_return(frozen) == pytest.approx(pinned["mean_return"], rel=0.03)
+    assert mean_return(learner) > 100
+    assert (learner.weights != frozen.weights).any()
+
+
+def test_a_stored_world_model_predicts_as_it_did_and_learns_on():
+    model, pinned = WorldModel.load(FILES / "world-model.npz"), FIGURES["world-model"]
+    assert (model.population, model.best_dim) == (pinned["population"], pinned["best_dim"])
+    rest = np.zeros(4)
+    guesses = [model.predict(rest, action) for action in (0, 1)]
+    np.testing.assert_allclose(guesses, pinned["from_rest"], atol=1e-4)
+    model.observe(rest, 1, [0, 0.195, 0, -0.293])
+    assert model.error < model.copy_error / 2
+    assert (model.predict(rest, 1) != guesses[1]).any()
