@@ -12,15 +12,15 @@ from ballhound_core.records import Record
 from ballhound_core.settings import STEP_SECONDS
 from cpg import shape
 from cpg.balance import Balance, catch, feel, ground_velocity, level, rest, steadiness
-from cpg.legs import FRONT, HIP_X, LEFT, joint_angles
+from cpg.legs import DAMPING, FRONT, HIP_X, LEFT, REAL_SPEED, REAL_TORQUE, joint_angles
 from cpg.oscillators import advance, pattern
 from cpg.settings import CpgSettings
 
 REACH_X, REACH_Y = 0.2, 0.12  # m from its foothold within which a foot lands
 RUNNING, LOW_STEPS = (1.1, 1.4), -0.05  # m/s; share of the clearance
 RUN_RATE, RUN_DUTY = 0.05, 0.015
-KNEE_TORQUE = 35.4  # N·m, just under Unitree's figure
-STIFFNESS, MOTOR_DAMPING = 80.0, (1.0, 2.9)  # the default motors, on heavy and on light joints
+KNEE_TORQUE = 0.997 * REAL_TORQUE[2]
+KNEE_SPEED = 0.82 * REAL_SPEED[2]  # the thigh's swing and the ground add to what the motor does
 
 
 class Gait(Record):
@@ -90,19 +90,21 @@ def compute(
             gait.angles[joint], gait.rates[joint] = angle, change / STEP_SECONDS
         if cpg.real_limits:
             knee = 3 * leg + 2
-            gait.targets[knee] = within_limits(gait.targets[knee], obs, knee)
+            gait.targets[knee] = within_limits(cpg, gait.targets[knee], obs, knee)
 
 
 @kernel
-def within_limits(target: float, obs: F64, knee: int) -> float:
-    """The nearest target at which the motor stays under its torque, whichever its damping.
+def within_limits(cpg: CpgSettings, target: float, obs: F64, knee: int) -> float:
+    """The nearest target at which the knee stays under its torque and its speed.
 
-    Against the damping of motor and joint together, that torque also bounds the speed.
+    The torque depends on how much of the damping is the motor's; the speed only on all of it.
     """
     angle, speed = obs[at.JOINT_ANGLES + knee], obs[at.JOINT_SPEEDS + knee]
-    light, heavy = MOTOR_DAMPING[0] * speed, MOTOR_DAMPING[1] * speed
+    light, heavy = cpg.kd * speed, (cpg.kd + DAMPING) * speed
     low, high = max(light, heavy) - KNEE_TORQUE, min(light, heavy) + KNEE_TORQUE
-    return clip(target, angle + low / STIFFNESS, angle + high / STIFFNESS)
+    most = (cpg.kd + DAMPING) * KNEE_SPEED
+    low, high = clip(low, -most, most), clip(high, -most, most)
+    return clip(target, angle + low / cpg.kp, angle + high / cpg.kp)
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The Go2's leg geometry, in metres, and its inverse kinematics."""
+"""The Go2's leg geometry, in metres, its joints' limits, and its inverse kinematics."""
 
 import math
 
@@ -8,6 +8,10 @@ from ballhound_core.numerics import clip
 HIP_X, HIP_Y = 0.1934, 0.0465  # from the base's origin to a hip joint
 THIGH_Y = 0.0955  # from a hip joint out to the plane of its leg
 LINK = 0.213  # thigh and calf alike
+
+# Hip, thigh and calf, from Unitree's URDF.
+REAL_TORQUE, REAL_SPEED = (23.7, 23.7, 45.43), (30.1, 30.1, 15.70)  # N·m, rad/s
+DAMPING = 2.0  # N·m·s/rad, of a joint; the motor supplies what a lighter joint lacks
 
 FRONT = (1.0, 1.0, -1.0, -1.0)  # the signs of FL, FR, RL and RR
 LEFT = (1.0, -1.0, 1.0, -1.0)

@@ -38,6 +38,10 @@ class CpgSettings(Settings):
     """Targets run this far ahead, to offset the damping of joints and motors, s."""
     real_limits: bool = True
     """Ask no more torque or speed of a knee than a real Go2 has."""
+    kp: float = Field(default=80.0, gt=0, le=1000)
+    """The motors' stiffness, for `real_limits`. It follows `sim.kp`."""
+    kd: float = Field(default=1.0, ge=0, le=100)
+    """Their damping. It follows `sim.kd`."""
 
     @property
     def walking(self) -> bool:

@@ -8,10 +8,9 @@ from ballhound_core.numerics import relax
 from ballhound_core.observation import N_JOINTS
 from ballhound_core.parts import Part
 from ballhound_core.signals import writes
+from cpg.legs import REAL_SPEED, REAL_TORQUE
 from sim.body import Body
 
-# Hip, thigh and calf, from Unitree's URDF.
-REAL_TORQUE, REAL_SPEED = (23.7, 23.7, 35.55), (30.1, 30.1, 20.07)  # N·m, rad/s
 GRAVITY = 9.81  # m/s²
 SMOOTHING = 0.5  # s
 LEAST_SPEED = 0.05  # m/s; a robot that goes nowhere has no finite cost

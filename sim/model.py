@@ -18,7 +18,14 @@ from sim.settings import SimSettings
 from sim.start import check_walk, standing_places
 from worlds import mjcf
 from worlds.ground import new_ground
-from worlds.mjcf import mark_scenery, mark_solids, naming_the_file, read_spec, rename
+from worlds.mjcf import (
+    keep_everything,
+    mark_scenery,
+    mark_solids,
+    naming_the_file,
+    read_spec,
+    rename,
+)
 from worlds.settings import FLOOR_RGB, WorldSettings
 
 ROTOR_INERTIA = 0.01  # kg·m², for files with none: at 5 ms steps a bare calf rings
@@ -74,6 +81,7 @@ def _robot(sim: SimSettings) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
     spec.option.timestep = STEP_SECONDS
     spec.memory = max(spec.memory, LEAST_MEMORY)
     model = spec.compile()
+    keep_everything(spec)  # that is added from here on
     robot.motors(model)
     robot.feet(model)
     mark_solids(spec, model, robot.base(model))
@@ -110,14 +118,13 @@ def _on_a_bare_floor(spec: mujoco.MjSpec, model: mujoco.MjModel) -> mujoco.MjMod
     for geom, original in zip(bare.geoms, spec.geoms, strict=True):
         if not own[original.id]:
             geom.contype = geom.conaffinity = 0
-    bare.compiler.discardvisual = False
     add_floor(bare)
     return bare.compile()
 
 
 def _scenery(path: Path, spec: mujoco.MjSpec, adapt: bool) -> mujoco.MjSpec:
     """The scenery's file. `spec` takes on the memory and the surroundings that it asks for."""
-    scenery, blank = read_spec(path), mujoco.MjSpec()
+    scenery, blank = keep_everything(read_spec(path)), mujoco.MjSpec()
     mark_scenery(scenery)
     spec.memory = scenery.memory = max(spec.memory, scenery.memory)
     if not adapt:

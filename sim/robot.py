@@ -6,11 +6,12 @@ import numpy as np
 from ballhound_core.errors import InputError
 from ballhound_core.observation import JOINTS, LEGS
 from ballhound_core.settings import STEP_SECONDS
+from cpg.legs import DAMPING
 from sim.settings import SimSettings
 from worlds.mjcf import colliding
 
 # The built-in robot, for which `sim.kp` and `sim.kd` hold as given.
-MASS, LEG_LENGTH, DAMPING = 15.206, 0.426, 2.0  # kg, m, N·m·s/rad
+MASS, LEG_LENGTH = 15.206, 0.426  # kg, m
 
 
 def joints(model: mujoco.MjModel) -> list[int]:
@@ -96,4 +97,7 @@ def _motor(model: mujoco.MjModel, joint: int) -> tuple[int, float, np.ndarray]:
     ranges = [np.sort(torques) for limited, torques in limits if limited]
     if not (ranges and model.jnt_limited[joint]):
         raise InputError(f"{name} needs a range, and its motor a ctrlrange")
-    return place, gain, ranges[0]
+    low, high = np.max(ranges, axis=0)[0], np.min(ranges, axis=0)[1]  # MuJoCo applies them all
+    if low >= high:
+        raise InputError(f"the limits on the torque of {name} leave it no range")
+    return place, gain, np.array([low, high])

@@ -13,9 +13,9 @@ class SimSettings(Settings):
     """A Go2 MJCF file, such as MuJoCo Menagerie's, in place of the built-in model."""
     adapt: bool = True
     """Fit floor, start, heights and motor gains to your model files, and check that it walks."""
-    kp: float = Field(default=80.0, gt=0, le=1000)
+    kp: float = Field(default=CpgSettings().kp, gt=0, le=1000)
     """Stiffness of the PD motors, N·m/rad."""
-    kd: float = Field(default=1.0, ge=0, le=100)
+    kd: float = Field(default=CpgSettings().kd, ge=0, le=100)
     """Damping of the PD motors, N·m·s/rad."""
     reward: RewardSettings = RewardSettings()
 

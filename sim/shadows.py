@@ -25,7 +25,7 @@ class Shadows:
         self.level = model.geom_pos[floor[0], 2] if len(floor) and not raised.any() else None
         if self.level is not None:
             material = model.geom_matid[floor[0]]
-            colour = model.mat_rgba[material, :3] * texture_colour(model, material)
+            colour = model.mat_rgba[material, :3] * texture_colour(model, material)[:3]
             self._colour = (*SHADE * colour, 1)
 
     def add(self, scene: mujoco.MjvScene) -> None:

@@ -26,6 +26,7 @@ SIGNATURES = {
     "mj_kinematics": void(intp, intp),
     "mj_resetData": void(intp, intp),
     "mj_geomDistance": float64(intp, intp, int32, int32, float64, intp),
+    "mj_rayFlex": float64(intp, intp, *[int32] * 6, intp, intp, intp, intp),
     "mj_rayHfield": float64(intp, intp, int32, intp, intp, intp),
     "mj_rayMesh": float64(intp, intp, int32, intp, intp, intp),
     "mju_rayGeom": float64(intp, intp, intp, intp, intp, int32, intp),
@@ -51,23 +52,30 @@ def _on_message(address: int, guarded: int) -> bool:
     """Stands in for the default handler, which exits, and leaves MUJOCO_LOG.TXT behind."""
     message = _LogMessage.from_address(address)
     text = " ".join(message.subject.decode(errors="replace").split())
-    if message.level == mujoco.mjtLogLevel.mjLOG_WARNING.value:
-        logging.getLogger("ballhound").warning("MuJoCo: %s", text)
-    elif message.level == mujoco.mjtLogLevel.mjLOG_ERROR.value:
+    warning = message.level == mujoco.mjtLogLevel.mjLOG_WARNING.value
+    if message.level == mujoco.mjtLogLevel.mjLOG_ERROR.value:
         if not guarded:  # some other library's call, whose errors are not ours to catch
             _previous_handler(address)
         _last_error.text = text + (' Give it more with <size memory="…"/>.' * ("memory" in text))
         return bool(guarded)
+    if _has_users_handler or (warning and _users_warning_callback.value):
+        _previous_handler(address)
+    elif warning:
+        logging.getLogger("ballhound").warning("MuJoCo: %s", text)
     return False
 
 
 _guard = Guard(LIBRARY, SIGNATURES, _on_message)
-_set_handler = ctypes.CDLL(LIBRARY).mju_setLogHandler
-_set_handler.restype = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
-_previous_handler = _set_handler(_guard.handler)
+_library = ctypes.CDLL(LIBRARY)
+_users_warning_callback = ctypes.c_void_p.in_dll(_library, "mju_user_warning")  # a live view
+_set_handler = _library.mju_setLogHandler
+_set_handler.restype = ctypes.c_void_p
+_previous, _default = _set_handler(None), _set_handler(_guard.handler)
+_previous_handler = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(_previous)
+_has_users_handler = _previous != _default
 
 # Each gives NaN after a fatal error, so pass the result through `checked`.
-_step, _forward, _kinematics, _reset, geom_distance, ray_hfield, ray_mesh, ray_geom = (
+_step, _forward, _kinematics, _reset, geom_distance, ray_flex, ray_hfield, ray_mesh, ray_geom = (
     _guard.functions.values()
 )
 

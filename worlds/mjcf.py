@@ -10,11 +10,17 @@ import numpy as np
 
 from ballhound_core.errors import InputError
 
-Obj = mujoco.mjtObj
+Obj, Role = mujoco.mjtObj, mujoco.mjtTextureRole
 
 # Contact bits, high enough to be free in any file. Every solid geom has SOLID in its conaffinity.
 SOLID, SCENERY = 1 << 30, 1 << 29
 HIDDEN_GROUP = 3  # MuJoCo draws the geom groups below it
+# The part of a colour that each kind of texture gives.
+LAYERS = {
+    Role.mjTEXROLE_RGB: slice(3),
+    Role.mjTEXROLE_RGBA: slice(4),
+    Role.mjTEXROLE_OPACITY: slice(3, 4),
+}
 
 
 @contextmanager
@@ -33,6 +39,12 @@ def read_spec(path: Path) -> mujoco.MjSpec:
         return mujoco.MjSpec.from_file(str(path))
     alias = f"{path}.xml"  # MuJoCo tells formats by their lower-case suffix
     return mujoco.MjSpec.from_file(alias, {alias: path.read_bytes()})
+
+
+def keep_everything(spec: mujoco.MjSpec) -> mujoco.MjSpec:
+    """Compiling would else change the spec itself, and take away what the retina sees."""
+    spec.compiler.discardvisual = spec.compiler.fusestatic = False
+    return spec
 
 
 def geoms(model: mujoco.MjModel, root: int) -> np.ndarray:
@@ -127,9 +139,14 @@ def _references(spec: mujoco.MjSpec, element: Any) -> list[tuple[Any, str]]:
 
 
 def texture_colour(model: mujoco.MjModel, material: int) -> np.ndarray:
-    """The mean of a material's texture, or white."""
-    if material < 0 or (at := model.mat_texid[material, mujoco.mjtTextureRole.mjTEXROLE_RGB]) < 0:
-        return np.ones(3)
-    size, channels = model.tex_width[at] * model.tex_height[at], model.tex_nchannel[at]
-    texels = model.tex_data[model.tex_adr[at] :][: size * channels].reshape(size, channels)
-    return np.resize(texels.mean(axis=0), 3) / 255
+    """The mean red, green, blue and opacity of a material's textures; 1 where it has none."""
+    rgba = np.ones(4)
+    for role, layer in LAYERS.items() if material >= 0 else ():
+        if (at := model.mat_texid[material, role]) >= 0:
+            size, channels = model.tex_width[at] * model.tex_height[at], model.tex_nchannel[at]
+            texels = model.tex_data[model.tex_adr[at] :][: size * channels].reshape(size, channels)
+            mean = texels.mean(axis=0) / 255
+            if role == Role.mjTEXROLE_RGBA and channels == 4 and mean[3] > 0:
+                mean[:3] = np.average(texels[:, :3], axis=0, weights=texels[:, 3]) / 255
+            rgba[layer] = np.r_[np.resize(mean, 3), mean[3:], 1][: len(rgba[layer])]
+    return rgba

@@ -128,9 +128,19 @@ class Config(Settings):
                 value = None if unset else (folder / expanduser(value)).resolve()  # noqa: PTH111
             branch[name] = value
         try:
-            return map_choices(self.model_validate(tree), lambda choice, _: choice.located(folder))
+            config = self.model_validate(tree)._with_motors_gains(start)
+            return map_choices(config, lambda choice, _: choice.located(folder))
         except ValidationError as error:
             raise InputError(explain(error)) from None
+
+    def _with_motors_gains(self, before: Self) -> Self:
+        """The gait must know its motors, and a brain is built from `brain` alone."""
+        gains = {name: getattr(self.sim, name) for name in ("kp", "kd")}
+        for name, gain in gains.items():
+            if getattr(self.brain.cpg, name) not in (gain, getattr(before.brain.cpg, name)):
+                raise InputError(f"brain.cpg.{name} cannot take effect: it follows sim.{name}")
+        brain = self.brain.model_copy(update={"cpg": self.brain.cpg.model_copy(update=gains)})
+        return self.model_copy(update={"brain": brain})
 
     def to_yaml(self) -> str:
         return yaml.safe_dump({"format": FORMAT} | self.model_dump(mode="json"), sort_keys=False)

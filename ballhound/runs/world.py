@@ -32,7 +32,9 @@ def model_files(config: Config) -> dict[str, Path]:
 def pack(config: Config, folder: Path) -> Config:
     """The same settings, with each model file in the stored form. New ones go in `folder`."""
     files = model_files(config).items()
-    return config.changed({key: _pack(path, folder) for key, path in files if not _is_stored(path)})
+    return config.changed(
+        {key: _pack(key, path, folder) for key, path in files if not _is_stored(path)}
+    )
 
 
 def share(config: Config, folder: Path) -> Config:
@@ -66,13 +68,15 @@ def check(config: Config, folder: Path) -> None:
         _checked_files(model)
 
 
-def _pack(path: Path, folder: Path) -> Path:
+def _pack(key: str, path: Path, folder: Path) -> Path:
     import mujoco
 
-    from worlds.mjcf import read_spec
+    from worlds.mjcf import keep_everything, read_spec
 
     make_folder(folder)
     spec = read_spec(path.absolute())
+    if key == "world.scenery":
+        keep_everything(spec)
     spec.compile()
     with tempfile.TemporaryDirectory() as scratch:
         bundle = str(Path(scratch, "model.mjz"))

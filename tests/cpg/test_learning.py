@@ -91,8 +91,11 @@ def test_practice_follows_the_cost_whichever_way_it_falls(sign):
 
 @pytest.mark.parametrize("speed", [-15.0, 0.0, 8.0])
 @pytest.mark.parametrize("target", [-9.0, 9.0])
-def test_a_knee_is_asked_for_no_more_than_its_torque(speed, target):
+@pytest.mark.parametrize(("kp", "kd"), [(80, 1), (200, 3)])
+def test_a_knee_is_asked_for_all_that_its_torque_and_speed_allow(speed, target, kp, kd):
     obs = np.zeros(at.SIZE)
     obs[at.JOINT_SPEEDS + 2] = speed
-    torques = 80 * within_limits(target, obs, 2) - np.array([1.0, 2.9]) * speed
-    assert (np.sign(target) * torques).max() == pytest.approx(35.4)
+    pull = kp * within_limits(CpgSettings(kp=kp, kd=kd), target, obs, 2)
+    torque = (np.sign(target) * (pull - np.array([kd, kd + 2]) * speed)).max()
+    top_speed = np.sign(target) * pull / (kd + 2)
+    assert max(torque / (0.997 * 45.43), top_speed / (0.82 * 15.70)) == pytest.approx(1)

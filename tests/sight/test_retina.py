@@ -4,14 +4,15 @@ import gymnasium
 import mujoco
 import numpy as np
 import pytest
+from PIL import Image
 
 from ballhound import load_config
 from ballhound_core import eye
 from ballhound_core import observation as at
 from ballhound_core.errors import InputError
 from ballhound_core.schedule import Wire, carry
-from worlds.retina import NOISE
-from worlds.settings import HORIZON
+from worlds.retina import NOISE, SIDE_LIGHT
+from worlds.settings import BALL_RGB, HORIZON
 
 SCENERY = """<mujoco>
   <asset>
@@ -103,3 +104,67 @@ def test_a_wire_carries_long_runs_and_single_values_alike():
     carry(Wire.between(source, taken, target, given))
     expected[given] = source[taken]
     np.testing.assert_equal(target, expected)
+
+
+BOARD = 'type="box" size="0.01 0.8 0.4" pos="1.5 0 0.4"'
+GHOST = 'contype="0" conaffinity="0"'
+CLOTH = """<flexcomp name="cloth" type="grid" count="3 3 1" spacing="0.4 0.8 0.1" pos="1.5 0 0.45"
+    euler="0 90 0" dim="2" radius="0.01" mass="0.5" {}>
+    <edge equality="true"/><pin id="0 1 2 6 7 8"/></flexcomp>"""
+AHEAD = (slice(1, 5), slice(22, 26))  # pixels that the board fills
+
+
+def seen_with(folder, shapes):
+    """The image with the ball straight ahead, 3 m off."""
+    Image.new("RGBA", (2, 2), (0, 255, 0, 255)).save(folder / "green.png")
+    Image.new("RGBA", (2, 2), (0, 255, 0, 0)).save(folder / "clear.png")
+    layered = "".join(
+        f'<texture name="{name}" type="2d" file="{name}.png" nchannel="4"/>'
+        f'<material name="{name}"><layer texture="{name}" role="rgba"/></material>'
+        for name in ("green", "clear")
+    )
+    scenery = f"<mujoco><asset>{layered}</asset><worldbody>{shapes}</worldbody></mujoco>"
+    (folder / "room.xml").write_text(scenery)
+    env = made(f"world.scenery={folder / 'room.xml'}")
+    return env.reset(seed=0, options={"bearing": 0.02})[1]["retina"]
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        f'<geom {BOARD} {GHOST} material="green"/>',
+        f'<site {BOARD} rgba="0 1 0 1"/>',
+        f'<site {BOARD} material="green"/>',
+        CLOTH.format('rgba="0 1 0 1"'),
+        CLOTH.format('material="green"'),
+    ],
+)
+def test_sites_flexes_and_rgba_textures_look_as_a_plain_board_does(tmp_path, shape):
+    board = seen_with(tmp_path, f'<geom {BOARD} {GHOST} rgba="0 1 0 1"/>')[AHEAD]
+    assert board[..., eye.DEPTH] == pytest.approx(1.17, abs=0.03)
+    np.testing.assert_allclose(seen_with(tmp_path, shape)[AHEAD], board, atol=0.03)
+
+
+@pytest.mark.parametrize(
+    "shape", [f'<geom {BOARD} {GHOST} material="clear"/>', f'<site {BOARD} group="3"/>']
+)
+def test_what_is_not_drawn_is_not_seen(tmp_path, shape):
+    np.testing.assert_equal(seen_with(tmp_path, shape), seen_with(tmp_path, ""))
+
+
+def test_the_ball_is_seen_through_a_pane_which_tints_it(tmp_path):
+    bare = seen_with(tmp_path, "")
+    veiled = seen_with(tmp_path, f'<geom {BOARD} {GHOST} rgba="0 1 0 0.05"/>')
+    assert shown(bare[AHEAD], BALL_RGB).any()
+    np.testing.assert_equal(veiled[..., eye.DEPTH], bare[..., eye.DEPTH])
+    tinted = 0.95 * bare[AHEAD][..., :3] + (0, 0.05 * SIDE_LIGHT, 0)
+    np.testing.assert_allclose(veiled[AHEAD][..., :3], tinted, atol=0.1 * NOISE)
+
+
+def test_the_nearer_of_two_dense_panes_shows_whichever_comes_first(tmp_path):
+    near = f'<geom {BOARD} {GHOST} rgba="0 1 0 0.98"/>'
+    far = f'<geom type="plane" size="1 1 1" pos="2 0 0" zaxis="-1 0 0" {GHOST} rgba="1 0 0 0.98"/>'
+    assert shown(seen_with(tmp_path, far)[AHEAD], (1, 0, 0)).all()
+    for shapes in (near + far, far + near):
+        image = seen_with(tmp_path, shapes)[AHEAD]
+        assert shown(image, (0, 1, 0)).all() and image[..., eye.DEPTH].max() < 1.2

@@ -2,6 +2,8 @@
 
 import math
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import gymnasium
@@ -11,10 +13,12 @@ import numpy as np
 import pytest
 
 import sim
-from ballhound import load_config
+from ballhound import load_config, train
 from ballhound.life.loop import Life
 from ballhound_core import observation as at
 from ballhound_core.errors import InputError
+from sim.controls import tick
+from sim.simulation import Simulation
 from worlds.binding import PhysicsError
 
 GO2 = jinja2.Template(Path(sim.__file__).with_name("go2.xml.j2").read_text()).render()
@@ -258,3 +262,84 @@ def test_a_life_with_delays_and_sleepers_resumes_exactly(configure):
     life.advance(300)
     resumed.advance(300)
     np.testing.assert_equal(resumed.export(), life.export())
+
+
+@pytest.mark.parametrize("flag", ["discardvisual", "fusestatic"])
+@pytest.mark.parametrize("in_robot", [False, True])
+def test_a_run_stores_the_world_that_an_environment_builds(configure, tmp_path, flag, in_robot):
+    compiler = f'<compiler {flag}="true"/>'
+    sign = box(".1 .1 .1", "0 0 1", 'name="sign" contype="0" conaffinity="0"')
+    hut = world(f'<body name="hut" pos="4 4 0">{box(".2 .2 .2", "0 0 .2")}{sign}</body>')
+    config = configure(ROBOT + compiler, hut) if in_robot else configure(None, compiler + hut)
+    stored = train(config.changed({"steps": 1}), tmp_path / "run").config
+    built, kept = (Simulation(each.task).model for each in (config, stored))
+    assert built.geom("scenery/sign").bodyid == built.body("scenery/hut").id
+    for name in ("geom_pos", "geom_bodyid", "body_mass"):
+        np.testing.assert_equal(getattr(kept, name), getattr(built, name))
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("<motor ", '<motor forcerange="-18 18" '),
+        ("<joint name", '<joint actuatorfrcrange="-18 18" name'),
+    ],
+)
+def test_the_logged_torque_is_the_one_that_mujoco_applies(make, old, new):
+    env = make(ROBOT, go2=GO2.replace(old, new), settings=["sim.adapt=false"])
+    torques = []
+    for _ in range(10):
+        env.step([1, 0])
+        torques.append(env.simulation.signals.value("truth.torques"))
+        assert torques[-1] == pytest.approx(env.data.qfrc_actuator[6:18])
+    assert np.abs(torques).max() == 18
+
+
+@pytest.mark.parametrize(
+    ("go2", "gains"),
+    [(GO2, []), (LIGHT, []), (GO2, ["sim.kp=120"]), (GO2, ["sim.kp=160", "sim.kd=2"])],
+    ids=["default", "light", "stiff", "damped"],
+)
+def test_a_running_knee_keeps_within_unitrees_limits_whatever_the_gains(make, go2, gains):
+    strong = go2.replace("45.43", "90")  # so that only the gait holds it back
+    env = make(ROBOT, go2=strong, settings=["world.ball=false", *gains])
+    env.controls.action[:], knees = (1, 0), []
+    for _ in range(800):
+        tick(env.controls)
+        knees.append([env.data.qfrc_actuator[8:18:3].copy(), env.data.qvel[8:18:3].copy()])
+    assert (np.abs(knees).max(axis=(0, 2)) <= (45.43, 15.70)).all()
+    assert env.simulation.signals.value("truth.over_limits") == 0
+    assert env.data.qpos[0] > 4
+
+
+def test_the_gaits_gains_are_the_motors(tmp_path):
+    (tmp_path / "all.yaml").write_text(load_config().to_yaml())
+    assert load_config(tmp_path / "all.yaml", ["sim.kd=2"]).brain.cpg.kd == 2
+    assert load_config(overrides=["sim.kp=120"]).changed({"sim.kp": 90}).brain.cpg.kp == 90
+    with pytest.raises(InputError, match=r"follows sim\.kp"):
+        load_config(overrides=["brain.cpg.kp=120"])
+
+
+WARN = """
+data = mujoco.MjData(model := mujoco.MjModel.from_xml_string(
+    '<mujoco><worldbody><body><joint/><geom size="1"/></body></worldbody></mujoco>'))
+data.qpos[0] = float("nan")
+mujoco.mj_step(model, data)
+"""
+CALLBACK = "mujoco.set_mju_user_warning(print)"
+HANDLER = """
+library = ctypes.CDLL(str(next(pathlib.Path(mujoco.__file__).parent.glob("libmujoco*"))))
+handler = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(lambda at: print(ctypes.string_at(at + 8)))
+library.mju_setLogHandler(handler)
+"""
+
+
+@pytest.mark.parametrize(
+    ("before", "after"), [(CALLBACK, ""), ("", CALLBACK), (HANDLER, ""), ("", "")]
+)
+def test_a_users_own_handler_still_hears_mujocos_warnings(tmp_path, before, after):
+    script = f"import ctypes, mujoco, pathlib\n{before}\nimport worlds.binding\n{after}\n{WARN}"
+    done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True)
+    heard = b"QPOS" in done.stdout, b"MuJoCo: " in done.stderr
+    assert heard == ((True, False) if before or after else (False, True)), done.stderr
+    assert not list(tmp_path.iterdir())
