@@ -158,6 +158,8 @@ class Assembly:
     def learned(self, saved: Mapping[str, np.ndarray]) -> State:
         """What of a saved state the parts mark as `Learned`."""
         marked = [f"{name}.{field}." for name, p in self._saved().items() for field in p.learned()]
+        slots = (slot for part in self.parts.values() for slot in part._slots.values())
+        marked += [f"signals.{s.port.name}." for s in slots if s.port and "learned" in s.marks]
         return {key: value for key, value in saved.items() if f"{key}.".startswith((*marked,))}
 
     def _saved(self) -> dict[str, Record]:

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import mujoco
 import numpy as np
 
-from ballhound_core.errors import PartError, blaming
+from ballhound_core.errors import PartError, blaming, is_ours
 from ballhound_core.observation import NAMED
 from ballhound_core.parts import Assembly
 from ballhound_core.records import State, nest, section
@@ -23,9 +23,13 @@ from sim.settings import TaskSettings
 from sim.start import settle
 from worlds.context import World
 from worlds.ground import Ground, ground_views, new_ground
-from worlds.task import Task
+from worlds.task import Task, declared_metrics
 
 IN_OBS = ("body", *NAMED)
+NO_TARGET = (
+    "this task gives no target for the sense `sighting`. Set self.distance and self.bearing to "
+    "finite numbers in its `step`, or choose other world.senses and brain.inputs"
+)
 
 
 class Simulation(World):
@@ -73,10 +77,11 @@ class Simulation(World):
         self.episode.rest = rest
         self.share(body, ground, rng=self.generator)
         self.assemble()
+        self.metrics = declared_metrics(self.task)
         self.task.distance = self.task.bearing = math.nan
         told = [name for name in self.signals.public() if name not in (*IN_OBS, "reward")]
         self.told = sorted(told, key=lambda name: bool(self.signals[name].port.shape))  # in `info`
-        self._newborn = super().export()
+        self.newborn = super().export()  # what `seed` goes back to
 
     def __getstate__(self) -> Any:
         furniture = self.model, self.data, self.body, self.ground, self.episode.rest
@@ -94,7 +99,7 @@ class Simulation(World):
 
     def seed(self, seed: int, stream: str = "world") -> None:
         """Every part goes back to how it was built, and the generator starts from the seed."""
-        super().restore(self._newborn)
+        super().restore(self.newborn)
         self.generator.counter = seeded(seed, stream).counter
 
     def reset(self, bearing: float = math.nan) -> None:
@@ -106,6 +111,8 @@ class Simulation(World):
             if not np.isfinite(self.signals.view(name)).all():
                 where = self.signals[name].port.where
                 error = PartError(f"{where}: the signal {name!r} became NaN or infinite")
+                if is_ours(where) and not math.isfinite(self.task.distance + self.task.bearing):
+                    error = PartError(f"{self.task._where}: {NO_TARGET}")
         super().fail(error)
 
     def export(self) -> State:

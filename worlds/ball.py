@@ -19,7 +19,7 @@ from ballhound_core.signals import reads, writes
 from ballhound_core.task_pe_settings import TaskPeSettings
 from worlds.context import World
 from worlds.ground import Movable, set_down_around
-from worlds.manners import MEDIANS, NEVER, manners, phase_of
+from worlds.manners import MANNERS, NEVER, manners, phase_of
 from worlds.mjcf import add_solid, add_touch, make_way
 from worlds.settings import BALL_RADIUS, CURRICULUM, RewardSettings, Rgb, WorldSettings
 from worlds.sight import is_visible
@@ -63,7 +63,8 @@ class BallTask(Task):
     crowding: float = writes("reward_crowding", "The cost of being too near", log=False)
     phase: int = writes("truth.phase", "0 chase, 1 sniff, 2 play")
 
-    medians = MEDIANS
+    metrics = MANNERS
+    medians = tuple(MANNERS)
 
     def add_bodies(self, spec: mujoco.MjSpec) -> None:
         add_ball(spec, "ball", BALL_RADIUS, self.world.ball_rgb)

@@ -21,7 +21,7 @@ from worlds.manners import NEVER, phase_of
 from worlds.mjcf import make_way
 from worlds.settings import RewardSettings, WorldSettings
 from worlds.sight import seen_as
-from worlds.task import Task, sight_from_robot, start_offset
+from worlds.task import Metric, Task, sight_from_robot, start_offset
 
 RADIUS = 0.2  # m; a ball of up to 0.15 m passes under the body
 GOAL_RADIUS, GOAL_DISTANCE = 0.5, 3.0  # m; the second from the ball
@@ -48,6 +48,7 @@ class DribbleTask(Task):
     prize: float = writes("reward_goal", "The pay for a goal", log=False)
     error: float = writes("task_error", "The first two, with the sign turned", log=False)
 
+    metrics = {"goal_rate": Metric(better="higher"), "time_to_goal": Metric("s", "lower")}
     medians = ("time_to_goal",)
 
     def add_bodies(self, spec: mujoco.MjSpec) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ballhound_core.jit import kernel
 from ballhound_core.settings import STEP_SECONDS
+from worlds.task import Metric
 
 NEAR = 1.0  # m
 PHASES = ("chase", "sniff", "play")
@@ -15,7 +16,13 @@ NEVER = 10**9  # steps since a touch
 POSE_SECONDS = 0.5  # between the poses that motion is measured by, so that sway does not count
 LAST_SECONDS = 10.0
 AHEAD = math.radians(15)
-MEDIANS = ("final_distance", "near_speed", "near_turn_rate", "path_ratio", "turn_when_ahead")
+MANNERS = {
+    "final_distance": Metric("m", "lower"),
+    "near_speed": Metric("m/s", "lower"),
+    "near_turn_rate": Metric("rad/s", "lower"),
+    "path_ratio": Metric(better="lower"),
+    "turn_when_ahead": Metric(better="lower"),
+}
 
 
 @kernel
@@ -32,7 +39,7 @@ def manners(frames: Mapping[str, np.ndarray], start: float) -> dict[str, float |
     yaw = np.unwrap(np.arctan2(2 * (w * z + x * y), 1 - 2 * (y * y + z * z)))
     poses = np.flatnonzero(steps % round(POSE_SECONDS / STEP_SECONDS) == 0)
     last = poses[-1 - round(LAST_SECONDS / POSE_SECONDS) :]
-    figures: dict[str, float | None] = dict.fromkeys(MEDIANS)
+    figures: dict[str, float | None] = dict.fromkeys(MANNERS)
     figures["final_distance"] = distance[-1]
     if len(last) > 1:
         figures["near_speed"] = _strides(place[last]).mean() / POSE_SECONDS

@@ -16,6 +16,7 @@ from worlds.ball import BallTask, judge_ball, place_ball
 from worlds.context import World
 from worlds.ground import SKY, surface_reached
 from worlds.mjcf import add_solid, add_touch, make_way
+from worlds.task import Metric
 
 NAMES = ("wall", *(f"pillar_{i}" for i in range(5)))
 WALL = 0
@@ -34,6 +35,8 @@ class Obstacles(BallTask):
     touched: U8
 
     collisions: int = writes("truth.collisions", "Contacts begun with obstacles in this episode")
+
+    metrics = {"collisions": Metric(better="lower")}
     bump: float = writes("reward_collision", "The cost of coming close to one", log=False)
 
     def add_bodies(self, spec: mujoco.MjSpec) -> None:

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import mujoco
 import numpy as np
 
 from ballhound_core.arrays import F64
+from ballhound_core.errors import PartError
 from ballhound_core.jit import kernel
 from ballhound_core.numerics import wrap
 from ballhound_core.parts import Part
@@ -15,6 +16,13 @@ from ballhound_core.rng import Rng, uniform
 from ballhound_core.signals import reads, writes
 from worlds.ground import Ground
 from worlds.settings import WorldSettings
+
+
+class Metric(NamedTuple):
+    """What a figure of `measure` means. With no `better`, no seed is called the worst."""
+
+    unit: str = ""
+    better: Literal["higher", "lower"] | None = None
 
 
 class Task(Part):
@@ -35,14 +43,28 @@ class Task(Part):
     touching: bool = writes("truth.touching", "The robot touches the target", log=False)
     over: bool = writes("truth.over", "The task ends the episode", log=False)
 
+    metrics: ClassVar[Mapping[str, Metric]] = {}  # a subclass adds to its parents'
     medians: ClassVar[tuple[str, ...]] = ()  # the figures of `measure` that are not averaged
 
     def add_bodies(self, spec: mujoco.MjSpec) -> None:
         """Before the model is compiled. Of its fields, only the settings are there yet."""
 
     def measure(self, frames: Mapping[str, np.ndarray]) -> dict[str, Any]:
-        """A frozen trial's own figures, from its log. None leaves this trial out of a figure."""
+        """A frozen trial's own figures, from each of its steps. None leaves it out of a figure."""
         return {}
+
+
+def declared_metrics(task: Task) -> dict[str, Metric]:
+    tables = [vars(cls).get("metrics", {}) for cls in reversed(type(task).__mro__)]
+    for table in tables:
+        if not (isinstance(table, Mapping) and all(isinstance(m, Metric) for m in table.values())):
+            raise PartError(f"{task._where}: `metrics` must map names to worlds.task.Metric")
+        for name, (unit, better) in table.items():
+            if not isinstance(unit, str) or better not in ("higher", "lower", None):
+                raise PartError(
+                    f"{task._where}: {name}: a unit is text, and `better` is 'higher' or 'lower'"
+                )
+    return {name: metric for table in tables for name, metric in table.items()}
 
 
 @kernel

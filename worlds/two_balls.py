@@ -17,6 +17,7 @@ from worlds.context import World
 from worlds.ground import Movable, set_down_around
 from worlds.manners import NEAR
 from worlds.settings import BALL_RADIUS
+from worlds.task import Metric
 
 APART = math.radians(60)  # at least
 
@@ -26,6 +27,8 @@ class TwoBalls(BallTask):
     decoy_touch: Unsaved[F64]
 
     life_step: int = reads("truth.life_step")
+
+    metrics = {"right_ball_rate": Metric(better="higher")}
 
     def add_bodies(self, spec: mujoco.MjSpec) -> None:
         super().add_bodies(spec)

@@ -72,7 +72,8 @@ def trial_config(config: Config, lived: int, changes: Mapping[str, Any] | None =
                 raise InputError(f"{key} cannot take effect in frozen trials: {reason}")
     if config.gym:
         return wanted.changed(_onsets(config, wanted, lived * config.brain.snn.window_steps))
-    changed = wanted.world.change.step < lived or any(within(k, ["world.change"]) for k in asked)
+    changed = wanted.world.change.step < max(lived, 1)
+    changed |= any(within(key, ["world.change"]) for key in asked)
     protocol = {
         "world.start_distance": wanted.world.trial_distance,
         "world.max_distance": max(wanted.world.max_distance, wanted.world.trial_distance + 1),

@@ -56,7 +56,8 @@ def result_rows(evaluations: Sequence[Mapping[str, Any]]) -> list[list[list[str]
     sections = []
     for group, rows in ROWS.items():
         if group == "frozen":
-            rows = rows | {label(name): f"{{{name}:.3g}}" for name in task_figures(evaluations)}
+            own = task_figures(evaluations).items()
+            rows = rows | {label(name, unit): f"{{{name}:.3g}}" for name, (unit, _) in own}
         cells = {
             title: [_cell(form, figures.get(group) or {}) for figures in evaluations]
             for title, form in rows.items()
@@ -66,15 +67,23 @@ def result_rows(evaluations: Sequence[Mapping[str, Any]]) -> list[list[list[str]
     return sections
 
 
-def task_figures(evaluations: Iterable[Mapping[str, Any]]) -> list[str]:
-    """The frozen figures that have no row above: those that a task measures for itself."""
+def task_figures(evaluations: Iterable[Mapping[str, Any]]) -> dict[str, tuple[str, str | None]]:
+    """The figures that a task measures for itself, each with its unit and which way is better.
+
+    Those two are left blank unless all the runs that have the figure declare the same.
+    """
     known = {"unstable", *re.findall(r"\{(\w+)", " ".join(ROWS["frozen"].values()))}
-    names = dict.fromkeys(name for figures in evaluations for name in figures.get("frozen", ()))
-    return [name for name in names if name not in known and name.isidentifier()]
+    found: dict[str, tuple[str, str | None]] = {}
+    for figures in evaluations:
+        for name in figures.get("frozen", ()):
+            metric = figures.get("metrics", {}).get(name, {})
+            declared = metric.get("unit", ""), metric.get("better")
+            found[name] = declared if found.get(name, declared) == declared else ("", None)
+    return {name: found[name] for name in found if name not in known and name.isidentifier()}
 
 
-def label(figure: str) -> str:
-    return f"Frozen {figure.replace('_', ' ')}"
+def label(figure: str, unit: str) -> str:
+    return f"Frozen {figure.replace('_', ' ')}" + f" ({unit})" * bool(unit)
 
 
 def _cell(form: str, figures: Mapping[str, Any]) -> str:

@@ -1,6 +1,7 @@
 """Frozen trials, for the spiking brain or any other policy, and a run's whole evaluation."""
 
 import copy
+import logging
 import math
 import statistics
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -12,7 +13,7 @@ import numpy as np
 
 from ballhound.config import Config, as_config, differences, keys, parse_overrides
 from ballhound.config.idle import warn_of_idle
-from ballhound.config.protocol import TRIAL_STEPS, trial_config
+from ballhound.config.protocol import MAX_LOGGED, TRIAL_STEPS, trial_config
 from ballhound.evaluation.code_quality import vision_figures
 from ballhound.evaluation.model_quality import world_model_figures
 from ballhound.evaluation.results import TRIALS
@@ -29,7 +30,8 @@ from ballhound_core.errors import InputError, blaming
 from ballhound_core.jit import kernel
 from ballhound_core.records import State, section
 from ballhound_core.rng import generator
-from ballhound_core.settings import STEP_SECONDS
+from ballhound_core.settings import MAX_STEPS, STEP_SECONDS
+from ballhound_core.signals import Signals
 from ballhound_core.threads import shared_out, usable_cores
 from brain.health import REVIEW_STEPS, SILENT_STEPS
 from brain.mind import new_episode
@@ -59,10 +61,12 @@ class Trial(NamedTuple):
 
     @classmethod
     def of(cls, simulation: Simulation, tally: Tally, frames: dict[str, np.ndarray]) -> "Trial":
+        """The task measures every step. Only frames are kept, and the last step."""
         task = simulation.task
         with blaming(task._where):
             figures = {n: None if v is None else float(v) for n, v in task.measure(frames).items()}
-        return cls(tally, frames, figures, task.medians)
+        kept = (frames["step"] % FRAME_STEPS == 0) | (frames["step"] == tally.steps)
+        return cls(tally, {name: v[kept] for name, v in frames.items()}, figures, task.medians)
 
 
 def evaluate(
@@ -91,6 +95,10 @@ def evaluate(
         return evaluate_agent(run, trial_numbers(trials), seed, changes)
     state = run.state()
     life = frozen_life(run.config, state, changes, tapped=bool(record))
+    if life.config.world.change.step == MAX_STEPS and (step := run.config.world.change.step):
+        logging.getLogger("ballhound").warning(
+            f"{run.path} has not reached its world.change, at step {step:,}: the trials lack it."
+        )
     if out:
         done = recorded_trials(life, trials, seed, record, Path(out))
     else:
@@ -110,6 +118,7 @@ def run_figures(
         "seed": run.config.seed,
         "lifetime": lifetime(tally) | {"dreamt_steps": int(health.get("dreamt_steps", [0])[0])},
         "frozen": summarise(life.config, trials),
+        "metrics": {name: m._asdict() for name, m in life.simulation.metrics.items()},
         "network": {
             figure: health[name].item() for figure, (name, at) in HEALTH.items() if reviewed >= at
         }
@@ -142,7 +151,7 @@ def evaluate_policy(
     reset = reset or getattr(policy, "reset", lambda: None)
     env = (Go2BallCommandEnv if commands else Go2BallEnv)(config)
     controls, simulation = env.controls, env.simulation
-    logger = Logger.of(simulation, FRAME_STEPS, config.world.episode_steps, None)
+    logger = _trial_logger(simulation, None)
 
     def trial(number: int) -> Trial:
         tally = Tally()
@@ -167,7 +176,7 @@ def _follow(controls: Controls, task: Task, tally: Tally, logger: Logger) -> Non
     for _ in range(steps_per_action(controls)):
         tick(controls)
         count(tally, task, controls.judge)
-        log_frame(logger, tally, has_ended(controls.episode))
+        log_frame(logger, tally)
         if has_ended(controls.episode):
             return
 
@@ -184,7 +193,25 @@ def frozen_life(
     life = Life(trials, tapped)
     life.adopt_brain(state)
     life.mind.freeze()
+    if learned := life.simulation.learned(section("world", state)):
+        _carry_world(life.simulation, learned, Simulation(config.task).newborn)
+        life.simulation.seed(config.seed)
+        life.simulation.reset()
     return life
+
+
+def _carry_world(simulation: Simulation, learned: State, born: State) -> None:
+    """Every trial starts from what the world has learned, unless a changed setting builds it."""
+    for name, value in learned.items():
+        if name in born and np.array_equal(simulation.newborn[name], born[name], equal_nan=True):
+            simulation.newborn[name] = value
+
+
+def _trial_logger(simulation: Simulation, brain: Signals | None) -> Logger:
+    """Of every step, so that a task's `measure` misses nothing."""
+    if (steps := simulation.settings.world.episode_steps) > MAX_LOGGED:
+        raise InputError(f"world.episode_steps: a frozen trial has at most {MAX_LOGGED:,} steps")
+    return Logger.of(simulation, 1, steps, brain)
 
 
 def trial_numbers(trials: int) -> range:
@@ -223,7 +250,7 @@ def _trial(
     life: Life, rested: State, number: int, trials: int, seed: int, by: Recorder | None = None
 ) -> Trial:
     bearing = set_up_trial(life.simulation, number, trials, seed)
-    life.loop.tally, life.loop.logger.rows = Tally(), 0
+    life.loop.tally, life.loop.logger = Tally(), _trial_logger(life.simulation, life.mind.signals)
     life.mind.restore(rested)
     new_episode(life.mind.thought)
     life.simulation.reset(bearing)

@@ -8,6 +8,7 @@ import gymnasium
 import numpy as np
 
 from ballhound.config import Config
+from ballhound.life.episodes import episode_columns
 from ballhound.life.logger import logged_signals
 from ballhound.life.metrics import FRAME_STEPS, Tally
 from ballhound_core.errors import BallhoundError, InputError
@@ -32,6 +33,7 @@ class GymLife:
         self.mind = self.agent.mind
         self._columns = {name: place for name, place, _ in logged_signals(self.mind.signals, set())}
         self._rows: list[list[float]] = []
+        self._episodes: list[list[float]] = []
         self._start_episode("")
 
     def _start_episode(self, generator: str) -> None:
@@ -56,6 +58,8 @@ class GymLife:
             tally.steps += 1
             if terminated or truncated:
                 self.agent.new_episode(self._reward, terminated)
+                counts = tally.episodes, tally.steps, len(self._actions), terminated
+                self._episodes.append([*counts, self._return])
                 tally.episodes, tally.earned = tally.episodes + 1, tally.earned + self._return
                 state = self.env.unwrapped.np_random.bit_generator.state
                 self._start_episode(json.dumps(state))
@@ -70,6 +74,10 @@ class GymLife:
         return {
             name: table[:, i].astype(kinds.get(name, np.float32)) for i, name in enumerate(names)
         }
+
+    def take_episodes(self) -> dict[str, np.ndarray]:
+        rows, self._episodes = self._episodes, []
+        return episode_columns(rows)
 
     def export(self) -> State:
         episode = {"generator": self._generator, "actions": self._actions, "obs": self._obs}

@@ -99,8 +99,8 @@ def pose_columns(model: mujoco.MjModel) -> list[str]:
 
 
 @kernel
-def log_frame(logger: Logger, tally: Tally, regardless: bool) -> None:
-    if (tally.steps % logger.every and not regardless) or logger.rows == len(logger.values):
+def log_frame(logger: Logger, tally: Tally) -> None:
+    if tally.steps % logger.every or logger.rows == len(logger.values):
         return
     counts, row, end = logger.counts[logger.rows], logger.values[logger.rows], 0
     logger.rows += 1

@@ -7,6 +7,7 @@ import numpy as np
 
 from ballhound.config import Config
 from ballhound.instruments.probes import Tap
+from ballhound.life.episodes import Ledger, add_rewards, log_episode
 from ballhound.life.logger import Logger, log_frame
 from ballhound.life.metrics import FRAME_STEPS, Tally, count, end_episode
 from ballhound_core.errors import InputError, PartError, is_ours, unknown
@@ -31,6 +32,7 @@ class Loop(Record):
     action: Wire
     tally: Tally
     logger: Logger
+    ledger: Ledger
     probes: Schedule  # a recorder's
 
 
@@ -43,7 +45,8 @@ def live(loop: Loop, steps: int, one_episode: bool) -> None:
         carry(loop.action)
         advance(loop.episode)
         count(loop.tally, loop.task, loop.judge)
-        log_frame(loop.logger, loop.tally, one_episode and has_ended(loop.episode))
+        add_rewards(loop.ledger, loop.judge)
+        log_frame(loop.logger, loop.tally)
         run(loop.probes)
         if has_ended(loop.episode):
             if one_episode:
@@ -53,6 +56,7 @@ def live(loop: Loop, steps: int, one_episode: bool) -> None:
 
 @kernel
 def next_episode(loop: Loop, bearing: float) -> None:
+    log_episode(loop.ledger, loop.tally, loop.judge)
     end_episode(loop.tally)
     carry(loop.senses)
     new_episode(loop.thought, loop.episode.terminated)
@@ -83,6 +87,7 @@ class Life:
             action=Wire.between(brain.array, targets, world.array, motors),
             tally=Tally(),
             logger=Logger.of(self.simulation, every, run_settings.checkpoint_every, brain),
+            ledger=Ledger.of(self.simulation, run_settings.checkpoint_every),
             probes=Schedule.empty(),
         )
 
@@ -98,28 +103,34 @@ class Life:
     def take_frames(self) -> dict[str, np.ndarray]:
         return self.loop.logger.take()
 
+    def take_episodes(self) -> dict[str, np.ndarray]:
+        return self.loop.ledger.take()
+
     def export(self) -> State:
         return (
             nest("world", self.simulation.export())
             | nest("brain", self.mind.export())
             | nest("tally", self.tally.export())
+            | nest("ledger", self.loop.ledger.export())
         )
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         self.simulation.restore(section("world", state))
         self.mind.restore(section("brain", state))
         self.tally.restore(Tally.of(state).export())
+        self.loop.ledger.restore(self.loop.ledger.export() | section("ledger", state))
 
     def adopt_brain(self, state: Mapping[str, np.ndarray]) -> None:
         """Take what another life's brain has learned, keeping this one's exploration noise."""
         self.mind.adopt(section("brain", state))
 
-    def __getstate__(self) -> tuple[Config, State]:
-        return self.config, self.export()
+    def __getstate__(self) -> tuple[Config, State, State]:
+        return self.config, self.export(), self.simulation.newborn
 
-    def __setstate__(self, saved: tuple[Config, State]) -> None:
+    def __setstate__(self, saved: tuple[Config, State, State]) -> None:
         Life.__init__(self, saved[0])
         self.restore(saved[1])
+        self.simulation.newborn = saved[2]
 
 
 def _told(simulation: Simulation, mind: Mind) -> list[str]:

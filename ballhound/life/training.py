@@ -171,6 +171,9 @@ def _live(
                 frames = life.take_frames()
                 # The log first: a resume drops frames beyond its checkpoint, but cannot fill a gap.
                 run.log.append(saved + 1, tally.steps, frames)
+                episodes = life.take_episodes()
+                if run.episode_log.folder.is_dir():  # an older run's table would lack its start
+                    run.episode_log.append(saved + 1, tally.steps, episodes)
                 if recorder:
                     recorder.flush()
                 run.checkpoints.save(tally.steps, life.export(), config.run.keep)

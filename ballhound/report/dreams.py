@@ -43,6 +43,7 @@ def dream_beside_life(life: Life) -> list[Dream]:
 def _lived(life: Life, events: Events, bearing: float, ticks: int) -> np.ndarray:
     """Each row has the channels at a tick's start, and the commands that led there."""
     new_episode(life.mind.thought)
+    life.simulation.seed(life.config.seed)
     life.simulation.reset(bearing)
     rows: list[np.ndarray] = []
     while len(rows) <= ticks and not life.simulation.episode.terminated:

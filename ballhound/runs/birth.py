@@ -53,7 +53,7 @@ def _in_place(path: Path) -> Iterator[Path]:
     staging = path / STAGING
     with writing(path):
         require_free(path)
-        for name in ("checkpoints", "frames", "world"):  # left by a kill
+        for name in ("checkpoints", "frames", "episodes", "world"):  # left by a kill
             shutil.rmtree(path / name, ignore_errors=True)
         (path / "config.yaml").unlink(missing_ok=True)
         shutil.rmtree(staging, ignore_errors=True)
@@ -66,5 +66,5 @@ def _in_place(path: Path) -> Iterator[Path]:
 
 def _is_free(path: Path) -> bool:
     names = {entry.name for entry in path.iterdir() if not entry.name.startswith(".lock")}
-    unborn = {STAGING, "checkpoints", "frames", "world", "config.yaml"}
+    unborn = {STAGING, "checkpoints", "frames", "episodes", "world", "config.yaml"}
     return not names or (STAGING in names and names <= unborn)

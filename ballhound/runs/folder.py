@@ -40,6 +40,7 @@ class Run:
         self.about = _read_about(self.path)
         self.checkpoints = Checkpoints(self.path / "checkpoints")
         self.log = FrameLog(self.path / "frames")
+        self.episode_log = FrameLog(self.path / "episodes")
         self.config = written = read_config(self.path / "config.yaml", Config.merged)
         self.edits: list[str] = []  # what has been changed by hand since it began
         if self.about["format"] == 1:
@@ -92,8 +93,8 @@ class Run:
             "settings": stored.model_dump(mode="json", exclude={"steps"}),
         }
         with new_folder(path) as staging:
-            (staging / "checkpoints").mkdir()
-            (staging / "frames").mkdir()
+            for folder in ("checkpoints", "frames", "episodes"):
+                (staging / folder).mkdir()
             world.share(config, staging / WORLD)
             Checkpoints(staging / "checkpoints").save(0, state, config.run.keep)
             write_text(staging / "config.yaml", stored.to_yaml())
@@ -133,6 +134,7 @@ class Run:
         """Get ready to continue from the checkpoint at that step, perhaps to a new length."""
         self.checkpoints.set_aside_after(step)
         self.log.drop_after(step)
+        self.episode_log.drop_after(step)
         for partial in self.path.glob("*/.*.partial"):
             partial.unlink()
         if step < steps and self.code[-1] != code_identity():
@@ -167,6 +169,16 @@ class Run:
             for name in parts[0]
             if all(name in part for part in parts)  # later code may log more
         }
+
+    def episodes(self) -> Columns:
+        """A row for each episode that has ended: its length, its end and its summed rewards."""
+        if not self.episode_log.folder.is_dir():
+            raise InputError(
+                f"{self.path} has no table of episodes: it began under a Ballhound that kept none"
+            )
+        if not (parts := list(self.episode_log.read(None))):
+            raise InputError(f"{self.path} has logged nothing yet")
+        return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def printable(path: str | Path) -> str:

@@ -1,4 +1,4 @@
-"""The frame log: one Parquet part for each stretch between two checkpoints."""
+"""A log of frames or episodes: one Parquet part for each stretch between two checkpoints."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
@@ -66,7 +66,8 @@ def _to_arrow(values: np.ndarray) -> pa.Array:
     """`pa.array` would import pandas, which takes longer than a short run."""
     if values.ndim == 2:
         return pa.FixedSizeListArray.from_arrays(_to_arrow(values.ravel()), values.shape[1])
-    buffer = pa.py_buffer(np.ascontiguousarray(values))
+    packed = np.packbits(values, bitorder="little") if values.dtype == bool else values
+    buffer = pa.py_buffer(np.ascontiguousarray(packed))
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, buffer])
 
 
@@ -87,4 +88,6 @@ def _read_part(path: Path, names: Sequence[str] | None) -> Columns:
 def _from_arrow(array: pa.Array) -> np.ndarray:
     if isinstance(array, pa.FixedSizeListArray):
         return _from_arrow(array.flatten()).reshape(-1, array.type.list_size)
+    if array.type == pa.bool_():
+        return np.array(array.to_pylist(), bool)
     return np.from_dlpack(array)

@@ -20,7 +20,8 @@ class SavedBrain(Run):
             raise InputError(f"{path} holds a saved {saved.kind}, which has no legs")
         own = {"brain": saved.settings, "seed": saved.birth.get("seed", 0)}
         self.path, self.about, self.edits = path, {}, []
-        self.config = load_config(world).model_copy(update=own)
+        at_once = {"world.change.step": 0}  # it has no life in which to wait for the change
+        self.config = load_config(world).model_copy(update=own).merged(at_once)
         self._state = {f"brain.{name}": value for name, value in saved.state.items()}
 
     def state(self) -> dict[str, np.ndarray]:
@@ -28,6 +29,8 @@ class SavedBrain(Run):
 
     def frames(self, *_: Any, **__: Any) -> NoReturn:
         raise InputError(f"{self.path} is a brain, and has no log")
+
+    episodes = frames
 
 
 def open_run(source: Run | str | Path, trust: bool = False, world: str | None = None) -> Run:

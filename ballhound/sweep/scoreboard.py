@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ballhound.report.numbers import as_csv
-from ballhound.sweep.statistics import CONFIDENCE, FEWEST_SEEDS, Estimate, Results
+from ballhound.sweep.statistics import CONFIDENCE, Estimate, Results, estimate
 from ballhound.sweep.suite import SUITE
 from ballhound_core.files import write_text
 
@@ -22,12 +22,18 @@ HEADINGS = (
 
 
 def interquartile_mean(values: Sequence[float]) -> Estimate:
-    """The mean of the middle half, with a percentile-bootstrap interval if the seeds are enough."""
+    """The mean of the middle half, and with enough seeds an interval.
+
+    The percentile bootstrap's is too narrow for few seeds, so it is widened to the sign test's.
+    """
     ordered, cut = np.sort(values), len(values) // 4
     resampled = np.sort(np.random.default_rng(0).choice(ordered, (RESAMPLES, len(values))))
     middle, tail = slice(cut, len(values) - cut), (1 - CONFIDENCE) / 2
     ends = np.quantile(resampled[:, middle].mean(axis=1), [tail, 1 - tail]).tolist()
-    low, high = ends if len(values) >= FEWEST_SEEDS else (None, None)
+    sign = estimate(values)
+    if sign.low is None or sign.high is None:
+        return Estimate(float(ordered[middle].mean()), None, None)
+    low, high = min(ends[0], sign.low), max(ends[1], sign.high)
     return Estimate(float(ordered[middle].mean()), low, high)
 
 

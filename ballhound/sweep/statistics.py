@@ -19,15 +19,16 @@ class Measure:
     key: str
     label: str
     form: str
-    higher_is_better: bool = True
+    better: str | None  # "higher" or "lower", if known
+    unit: str = ""
 
 
 MEASURES = (
-    Measure("frozen", "near_fraction", "Frozen near", ".1%"),
-    Measure("frozen", "mean_return", "Frozen return", ".1f"),
-    Measure("lifetime", "near_fraction", "Lifetime near", ".1%"),
-    Measure("world_model", "error", "World-model error", ".3f", higher_is_better=False),
-    Measure("lifetime", "falls", "Falls in a life", ".1f", higher_is_better=False),
+    Measure("frozen", "near_fraction", "Frozen near", ".1%", "higher"),
+    Measure("frozen", "mean_return", "Frozen return", ".1f", "higher"),
+    Measure("lifetime", "near_fraction", "Lifetime near", ".1%", "higher"),
+    Measure("world_model", "error", "World-model error", ".3f", "lower"),
+    Measure("lifetime", "falls", "Falls in a life", ".1f", "lower"),
 )
 
 
@@ -47,8 +48,12 @@ class Estimate:
 class Summary:
     values: dict[int, float]  # by seed
     estimate: Estimate
-    worst_seed: int
+    worst_seed: int | None  # None unless it is known which way is better
     difference: Estimate | None  # over the seeds that it shares with the first arm
+
+    @property
+    def worst(self) -> float | None:
+        return None if self.worst_seed is None else self.values[self.worst_seed]
 
 
 Results = Mapping[str, Mapping[int, Mapping[str, Any]]]  # by arm, then seed
@@ -84,15 +89,11 @@ def summarise(results: Results, measure: Measure) -> dict[str, Summary]:
     for arm, values in by_arm.items():
         if values:
             pairs = [values[seed] - first[seed] for seed in values if seed in first]
-            worst = (min if measure.higher_is_better else max)(values, key=values.__getitem__)
+            pick = min if measure.better == "higher" else max
+            worst = pick(values, key=values.__getitem__) if measure.better else None
             difference = estimate(pairs) if pairs and values is not first else None
             summaries[arm] = Summary(values, estimate(list(values.values())), worst, difference)
     return summaries
-
-
-def _better(figure: str) -> bool:
-    """Whether more of a task's own figure is better, which decides its worst seed."""
-    return not figure.startswith(("time_to", "final_", "near_", "path_", "turn_", "collisions"))
 
 
 def summarise_all(results: Results) -> Summaries:
@@ -100,6 +101,9 @@ def summarise_all(results: Results) -> Summaries:
     own = task_figures(figures for runs in results.values() for figures in runs.values())
     measures = [
         *MEASURES,
-        *(Measure("frozen", name, label(name), ".3g", _better(name)) for name in own),
+        *(
+            Measure("frozen", name, label(name, unit), ".3g", better, unit)
+            for name, (unit, better) in own.items()
+        ),
     ]
     return {measure: arms for measure in measures if (arms := summarise(results, measure))}

@@ -53,12 +53,20 @@ def plan_bench(
     jobs = plan_jobs(
         sweep.model_copy(update={"steps": steps or 0}), file.parent if file else Path(), out
     )
+    jobs = [_changing_in_time(job) for job in jobs]
     return [
         _shortened(job)
         if job.arm.endswith(f" {CONTROL}")
         else replace(job, goal=SUITE[job.arm.split()[0]].goal)
         for job in jobs
     ]
+
+
+def _changing_in_time(job: Job) -> Job:
+    """A life that would end before its injury is injured a third of the way through."""
+    if job.config.world.change.step < job.config.steps:
+        return job
+    return replace(job, config=job.config.changed({"world.change.step": job.config.steps // 3}))
 
 
 def _shortened(job: Job) -> Job:

@@ -19,7 +19,7 @@ def text_table(measure: Measure, arms: Mapping[str, Summary]) -> tuple[list[str]
             arm,
             str(len(found.values)),
             found.estimate.text(measure.form),
-            f"{found.values[found.worst_seed]:{measure.form}} ({found.worst_seed})",
+            f"{found.worst:{measure.form}} ({found.worst_seed})" if measure.better else "–",
             found.difference.text("+" + measure.form) if found.difference else "–",
         ]
         for arm, found in arms.items()
@@ -45,7 +45,8 @@ def write_summary(out: Path, summaries: Summaries) -> None:
     arms = [
         {"arm": arm, "measure": f"{measure.group}_{measure.key}", "seeds": len(found.values)}
         | asdict(found.estimate)
-        | {"worst": found.values[found.worst_seed], "worst_seed": found.worst_seed}
+        | {"worst": found.worst, "worst_seed": found.worst_seed}
+        | {"unit": measure.unit, "better": measure.better}
         | _difference(found)
         for measure, by_arm in summaries.items()
         for arm, found in by_arm.items()

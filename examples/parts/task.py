@@ -7,7 +7,7 @@ from ballhound_core.jit import kernel
 from ballhound_core.settings import Settings
 from ballhound_core.signals import writes
 from worlds.ground import Movable, set_down_around
-from worlds.task import Task, sight_from_robot, start_offset
+from worlds.task import Metric, Task, sight_from_robot, start_offset
 
 
 class TagSettings(Settings):
@@ -25,6 +25,8 @@ class Tag(Task):
     tags: int = writes("truth.tags", "Tags in this episode")
     prize: float = writes("reward_tag", "Paid for a tag")
     error: float = writes("task_error", "The speed at which the post recedes", "m/s")
+
+    metrics = {"tags": Metric(better="higher")}
 
     def add_bodies(self, spec):
         post = spec.worldbody.add_body(name="post", mocap=True)

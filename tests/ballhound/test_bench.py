@@ -1,15 +1,21 @@
 import json
 from dataclasses import replace
 
+import numpy as np
 import pandas
 import pytest
 from scipy import stats
 
-from ballhound.sweep import ladder
+from ballhound import evaluate, load_config, train
+from ballhound.config.protocol import trial_config
+from ballhound.evaluation.trials import frozen_life
+from ballhound.runs.saved_brain import open_run
+from ballhound.sweep import ladder, scoreboard
 from ballhound.sweep.plan import Goal
 from ballhound.sweep.scoreboard import interquartile_mean, scores
 from ballhound.sweep.suite import SUITE, plan_bench
 from ballhound_core.errors import InputError
+from brain import CognitiveBrain
 
 
 def test_a_users_brain_is_scored_beside_ours_and_a_control(cli, tmp_path):
@@ -53,10 +59,38 @@ def test_the_table_has_interquartile_means_and_counts_failures_as_endless():
     values = [0, 0.1, 0.5, 0.6, 0.62, 0.7, 0.8, 0.81, 0.9, 1]
     found = interquartile_mean(values)
     assert found.low < found.median == pytest.approx(stats.trim_mean(values, 0.25))
-    assert found.median < found.high < 0.9
+    assert (found.low, found.high) == (0.1, 0.9)  # the second from either end
 
     def row(*steps):
         runs = [{"frozen": {}, "goal": {"steps": n, "seconds": n}} for n in steps]
         return scores({"ball Ballhound": dict(enumerate(runs))})[0]
 
     assert (row(1, 2, None)["steps"], row(1, None, None)["steps"], row(1)["low"]) == (2, None, None)
+
+
+@pytest.mark.parametrize("steps", [1, 900, 50_000, None])
+def test_the_robot_that_is_scored_as_injured_is_injured(tmp_path, steps):
+    for job in plan_bench(tmp_path, None, ["injury"], 1, steps, 1):
+        assert trial_config(job.config, job.config.steps).world.change.step == 0
+
+
+def test_a_saved_brain_meets_its_worlds_injury(tmp_path):
+    CognitiveBrain().save(tmp_path / "brain.npz")
+    saved = open_run(tmp_path / "brain.npz", world="injury")
+    life = frozen_life(saved.config, saved.state())
+    life.advance(100)
+    assert life.simulation.data.joint("FL_calf_joint").qpos[0] == pytest.approx(-2.2, abs=0.05)
+
+
+def test_trials_that_lack_the_worlds_change_say_so(tmp_path, caplog):
+    evaluate(train(load_config("injury", ["steps=10", "world.trial_steps=10"]), tmp_path), 1)
+    assert "has not reached its world.change, at step 50,000" in caplog.text
+
+
+@pytest.mark.parametrize("seeds", [6, 10])
+@pytest.mark.parametrize("scores_of", [stats.norm(), stats.beta(5, 0.7)], ids=["normal", "skewed"])
+def test_the_interval_covers_the_true_iqm_as_often_as_it_says(monkeypatch, seeds, scores_of):
+    monkeypatch.setattr(scoreboard, "RESAMPLES", 500)
+    true = scores_of.ppf(np.linspace(0.25, 0.75, 1001)).mean()
+    found = map(interquartile_mean, scores_of.rvs((2000, seeds), random_state=0))
+    assert 0.95 <= np.mean([each.low <= true <= each.high for each in found]) < 0.995

@@ -31,6 +31,7 @@ def assert_same(path, other):
     path, other = Run(path), Run(other)
     np.testing.assert_equal(path.checkpoints.load(), other.checkpoints.load())
     np.testing.assert_equal(path.frames(), other.frames())
+    np.testing.assert_equal(path.episodes(), other.episodes())
 
 
 @pytest.fixture(scope="module")
