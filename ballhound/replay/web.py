@@ -1,10 +1,11 @@
-"""Play in a browser, through MuJoCo's web viewer. It has no login, so it serves loopback only."""
+"""Play in a browser, through MuJoCo's web viewer. It serves loopback only."""
 
 import mujoco
 from mujoco.studio import launch_web, messages, plugin, ux, viewer_protocol
 from mujoco.studio.app import inputs
 from mujoco.studio.dear_imgui import dear_imgui as imgui
 
+from ballhound.replay.login import requiring_secret
 from ballhound.replay.player import Player
 from ballhound_core.errors import InputError
 from sim.stage import Stage
@@ -71,7 +72,7 @@ def play_in_browser(player: Player, port: int) -> None:
     controls = Controls(player, stage)
     config = viewer_protocol.ViewerConfig("Ballhound", gfx="web", http_port=port, private=True)
     try:
-        with launch_web.launch(config, plugins=[controls]) as viewer:
+        with requiring_secret(), launch_web.launch(config, plugins=[controls]) as viewer:
             for moment in player.play(viewer.is_running):
                 stage.pose(moment.qpos)
                 controls.readings = moment.readings() | player.status()

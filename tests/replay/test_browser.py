@@ -77,9 +77,10 @@ def test_the_web_viewer_obeys_keys(browser, short_run):
             return False
 
         try:
+            address = next(line for line in viewer.stdout if "token=" in line).split()[1]
             next(line for line in viewer.stdout if "Model changed" in line)
             page = browser.new_page(viewport={"width": 480, "height": 360})
-            page.goto(f"http://127.0.0.1:{port}")
+            page.goto(address.replace("localhost", "127.0.0.1"))
             assert obeys("ArrowUp", lambda line: "Speed" in line and "'1x" not in line)
             assert obeys("Space", lambda line: "paused" in line)
             page.close()

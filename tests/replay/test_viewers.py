@@ -3,13 +3,15 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 import mujoco
 import numpy as np
 import psutil
 import pytest
 from PIL import ImageGrab
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect
 
 from ballhound_core.errors import InputError
 from sim.window import Window
@@ -118,18 +120,34 @@ def test_on_macos_the_message_is_the_command_to_run(monkeypatch):
         Window(mujoco.MjSpec().compile())
 
 
-def test_the_web_viewer_serves_loopback_only(spawn, cli, short_run, server):
+def test_the_web_viewer_serves_loopback_only_and_needs_its_secret(spawn, cli, short_run, server):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
         done = cli("replay", short_run, "--web", "--port", port, env=server)
         assert done.returncode == 2 and str(port) in done.stderr and "Traceback" not in done.stderr
     viewer = spawn("replay", short_run, "--web", "--port", port)
+    address = next(line for line in viewer.stdout if "token=" in line).split()[1]
     await_line(viewer, lambda line: "Model changed" in line)
     sockets = psutil.Process(viewer.pid).net_connections()
     assert [tuple(s.laddr) for s in sockets if s.status == "LISTEN"] == [("127.0.0.1", port)]
-    browser = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
-    browser.request("GET", "/model")
-    assert b"FL_hip_joint" in browser.getresponse().read()
-    browser.close()
+
+    def get(path, **headers):
+        with closing(http.client.HTTPConnection("127.0.0.1", port, timeout=60)) as browser:
+            browser.request("GET", path, headers=headers)
+            response = browser.getresponse()
+            return response.status, response.getheader("Set-Cookie"), response.read()
+
+    for path in ("/", "/model", "/?token=wrong", "/?token="):
+        assert get(path)[:2] == (403, None)
+    cookie = get(address.partition(str(port))[2])[1].partition(";")[0]
+    assert b"FL_hip_joint" in get("/model", Cookie=cookie)[2]
+    host = f"127.0.0.1:{port}"
+    for headers in ({}, {"Cookie": cookie, "Origin": "http://127.0.0.1:1"}):
+        for path in ("ui", "state", "drop"):
+            with pytest.raises(InvalidStatus, match="403"):
+                connect(f"ws://{host}/{path}", additional_headers=headers, proxy=None)
+    headers = {"Cookie": cookie, "Origin": f"http://{host}"}
+    with connect(f"ws://{host}/state", additional_headers=headers, proxy=None) as state:
+        assert state.recv(60)
     viewer.send_signal(signal.SIGINT)
     assert viewer.wait(60) == 130
