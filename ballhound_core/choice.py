@@ -1,5 +1,6 @@
 """How settings name a part: a built-in one by a word, a user's by `file.py:Class`."""
 
+import hashlib
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -7,12 +8,13 @@ from importlib import import_module
 from importlib.util import find_spec
 from os.path import expanduser
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_serializer, model_validator
 from pydantic.fields import FieldInfo
 
 from ballhound_core.errors import InputError, PartError, blaming, unknown
+from ballhound_core.importer import run
 from ballhound_core.settings import Settings, explain
 from ballhound_core.sources import Sources
 
@@ -34,6 +36,8 @@ class Choice(BaseModel):
     """`part`, and beside it the part's own settings. Reading one runs none of its code."""
 
     model_config = ConfigDict(extra="allow", frozen=True)
+
+    may_be_installed: ClassVar[bool] = False  # and so go by its name, with no copy stored
 
     part: str
 
@@ -76,7 +80,17 @@ class Choice(BaseModel):
         return self.part.rpartition(":")[2]
 
     def sources(self) -> Sources | None:
-        return Sources.read(Path(self.home)) if self.home.lower().endswith(".py") else None
+        texts = [value for value in self.options.values() if isinstance(value, str)]
+        return Sources.read(Path(self.home), texts) if self.home.lower().endswith(".py") else None
+
+    def digest(self) -> str:
+        """Of its files, or else of its name."""
+        sources = self.sources()
+        return sources.digest if sources else hashlib.sha256(self.part.encode()).hexdigest()[:32]
+
+    def found(self, folder: Path) -> Self:
+        """For a kind of choice that looks for its module in the settings' folder. Runs no code."""
+        return self
 
     def moved(self, file: Path) -> Self:
         return self.model_copy(update={"part": f"{file}:{self.class_name}"})
@@ -108,7 +122,7 @@ class Choice(BaseModel):
             module, _, name = built_in[self.checked(built_in).part].partition(":")
             return getattr(import_module(module), name)
         if sources := self.sources():
-            found = vars(sources.run())
+            found = vars(run(sources))
         elif self.home == SESSION:
             found = {self.class_name: _given.get(self.part)} | vars(sys.modules[SESSION])
         else:
@@ -138,6 +152,24 @@ class Choice(BaseModel):
             raise InputError(explain(error)) from None
 
 
+@dataclass(frozen=True)
+class Names:
+    """Marks a text that may name code, as a choice of this kind does."""
+
+    kind: type[Choice]
+
+
+def choices(settings: Settings) -> list[Choice]:
+    found: list[Choice] = []
+
+    def note(choice: Choice, _: object) -> Choice:
+        found.append(choice)
+        return choice
+
+    map_choices(settings, note)
+    return found
+
+
 def words_of(field: FieldInfo) -> Mapping[str, str]:
     return next((mark.parts for mark in field.metadata if isinstance(mark, BuiltIn)), {})
 
@@ -147,18 +179,23 @@ def map_choices(
 ) -> Chosen:
     """With `change(choice, built_in)` in place of each choice. An error names its key."""
 
-    def changed(key: str, value: Any, built_in: Any) -> Any:
+    def changed(key: str, value: Any, field: FieldInfo) -> Any:
         if isinstance(value, dict):
-            return {name: changed(f"{key}.{name}", v, built_in) for name, v in value.items()}
+            return {name: changed(f"{key}.{name}", v, field) for name, v in value.items()}
+        if isinstance(value, tuple):
+            return tuple(changed(key, entry, field) for entry in value)
         if isinstance(value, Settings):
             return map_choices(value, change, f"{key}.")
+        for mark in field.metadata:
+            if isinstance(mark, Names) and isinstance(value, str) and ":" in value:
+                return changed(key, mark.kind(part=value), field).part
         try:
-            return change(value, built_in) if isinstance(value, Choice) else value
+            return change(value, words_of(field)) if isinstance(value, Choice) else value
         except PartError:
             raise
         except InputError as error:
             raise InputError(f"{key}: {error}") from None
 
     fields = type(settings).model_fields
-    values = {name: changed(prefix + name, v, words_of(fields[name])) for name, v in settings}
+    values = {name: changed(prefix + name, value, fields[name]) for name, value in settings}
     return settings.model_copy(update=values)

@@ -1,6 +1,7 @@
 """The errors that Ballhound raises on purpose."""
 
 import os
+import site
 import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator
@@ -10,7 +11,8 @@ from pathlib import Path
 
 PACKAGES = ("ballhound", "ballhound_core", "brain", "cpg", "sim", "worlds")
 _OURS = tuple(f"{Path(__file__).parents[1] / name}{os.sep}" for name in PACKAGES)
-_LIBRARIES = ("<frozen", *map(sysconfig.get_path, ("stdlib", "purelib", "platlib")))
+_LIBRARIES: tuple[str, ...] = ("<frozen", sysconfig.get_path("stdlib"), site.getusersitepackages())
+_LIBRARIES += (*site.getsitepackages(),)
 
 
 class BallhoundError(Exception):
@@ -31,6 +33,10 @@ class PartError(InputError):
 
 def is_ours(file: str) -> bool:
     return file.startswith(_OURS)
+
+
+def is_installed(file: str) -> bool:
+    return file.startswith(_OURS + _LIBRARIES)
 
 
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
@@ -55,7 +61,7 @@ def users_line(error: BaseException) -> str | None:
     if isinstance(error, SyntaxError):
         return f"{error.filename}:{error.lineno}"
     frames = traceback.extract_tb(error.__traceback__)
-    own = [frame for frame in frames if not frame.filename.startswith(_OURS + _LIBRARIES)]
+    own = [frame for frame in frames if not is_installed(frame.filename)]
     return f"{own[-1].filename}:{own[-1].lineno}" if own else None
 
 

@@ -2,9 +2,11 @@
 
 import errno
 import os
+import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -72,3 +74,21 @@ def make_folder(path: Path) -> None:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode(errors="replace"))
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> Path:
+    for name, contents in files.items():
+        make_folder((folder / name).parent)
+        with replacing(folder / name) as file:
+            file.write(contents)
+    return folder
+
+
+def scratch_folder() -> Path:
+    """A new one, which is removed when the program ends."""
+    return Path(tempfile.mkdtemp(dir=_scratch().name)).resolve()
+
+
+@cache
+def _scratch() -> tempfile.TemporaryDirectory[str]:
+    return tempfile.TemporaryDirectory(prefix="ballhound-")

@@ -1,66 +1,69 @@
-"""Copies of users' parts, as a run, a sweep or a saved brain keeps them: in `parts-<digest>/`."""
+"""Copies of users' code, as a run, a sweep or a saved brain keeps them: in `parts-<digest>/`."""
 
 import linecache
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
-from ballhound_core.choice import SESSION, Choice, Chosen, map_choices
+from ballhound_core.choice import SESSION, Choice, Chosen, choices, map_choices
 from ballhound_core.errors import InputError
-from ballhound_core.files import make_folder, replacing
+from ballhound_core.files import write_files
+from ballhound_core.importer import originals
+from ballhound_core.settings import Settings
 from ballhound_core.sources import Sources
-from ballhound_core.trust import remember_as_own, trust
+from ballhound_core.trust import remember_as_own, require_trust, trusting
 
 
 def relocate_parts(settings: Chosen, folder: Path) -> Chosen:
     """Settings that look for their parts' copies in that folder."""
-    return _with_sources(settings, lambda sources: folder / sources.folder_name / sources.main)
+
+    def moved(choice: Choice, _: object) -> Choice:
+        sources = choice.sources()
+        return choice.moved(folder / sources.folder_name / sources.main) if sources else choice
+
+    return map_choices(settings, moved)
 
 
 def store_parts(settings: Chosen, folder: Path) -> Chosen:
-    def store(sources: Sources) -> Path:
-        for name, text in sources.files.items():
-            _write(folder / sources.folder_name / name, text)
-        if not sources.is_stored:
-            remember_as_own(sources.digest)
-        return folder / sources.folder_name / sources.main
-
-    def keep_cell(choice: Choice, _: object) -> Choice:
-        """For the record only: a cell or a script is not fit to be imported."""
-        if choice.home == SESSION:
+    def store(choice: Choice, _: object) -> Choice:
+        if choice.home == SESSION:  # for the record only: a cell is not fit to be imported
             file = choice.load({})._where.rpartition(":")[0]  # type: ignore[attr-defined]
             text = "".join(linecache.getlines(file, vars(sys.modules[SESSION])))
-            _write(folder / "parts-of-a-session" / f"{choice.class_name}.py", text.encode())
+            write_files(folder / "parts-of-a-session", {f"{choice.class_name}.py": text.encode()})
+        elif sources := choice.sources():
+            copy = write_files(folder / sources.folder_name, sources.files)
+            for extra in Sources.read(copy / sources.main).files.keys() - sources.files.keys():
+                raise InputError(f"{copy / extra} is no file of {sources}: choose another folder")
+            if not sources.is_stored:
+                remember_as_own(sources.digest)
+                originals[sources.digest] = sources.root
+            return choice.moved(copy / sources.main)
+        elif choice.home:
+            remember_as_own(choice.digest())
         return choice
 
-    return _with_sources(map_choices(settings, keep_cell), store)
+    return map_choices(settings, store)
 
 
 def open_parts(settings: Chosen, folder: Path, trusted: bool) -> Chosen:
-    """Stored settings may name no code but the copies in the folder. None of it is run here."""
+    """Stored settings may name no file but the copies in the folder. None of it is run here."""
 
     def opened(choice: Choice, _: object) -> Choice:
         if choice.home in ("", SESSION):
             return choice
         choice = choice.located(folder)
         sources = choice.sources()
-        if not (sources and sources.is_stored and sources.root.is_relative_to(folder.resolve())):
+        if not sources and choice.may_be_installed:
+            require_trust(choice.digest(), choice)
+        elif not (sources and sources.is_stored and sources.root.is_relative_to(folder.resolve())):
             raise InputError(f"the part {choice.part} lies outside {folder}")
-        if trusted:
-            trust(sources.digest)
+        elif trusted:
+            require_trust(sources.digest, sources)
         return choice
 
-    return map_choices(settings, opened)
+    with trusting(trusted):
+        return map_choices(settings, opened)
 
 
-def _with_sources(settings: Chosen, place: Callable[[Sources], Path]) -> Chosen:
-    def moved(choice: Choice, _: object) -> Choice:
-        return choice.moved(place(sources)) if (sources := choice.sources()) else choice
-
-    return map_choices(settings, moved)
-
-
-def _write(path: Path, text: bytes) -> None:
-    make_folder(path.parent)
-    with replacing(path) as file:
-        file.write(text)
+def digests(settings: Settings) -> dict[str, Choice]:
+    """Of all the code that they name and Ballhound does not bring."""
+    return {c.digest(): c for c in choices(settings) if c.home not in ("", SESSION)}

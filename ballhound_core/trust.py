@@ -1,28 +1,51 @@
 """Which code a stored run may make this user run. Code goes by a digest."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
-_trusted: set[str] = set()
+from ballhound_core.errors import InputError
+
+_own: set[str] = set()
+_granted: set[str] = set()
+_granting = ContextVar("granting", default=False)
 
 
-def trust(digest: str) -> None:
-    """Until the program ends."""
-    _trusted.add(digest)
+def grant(digest: str) -> None:
+    """Trust it until the program ends. It never becomes the user's own by that."""
+    _granted.add(digest)
+
+
+@contextmanager
+def trusting(trust: bool) -> Iterator[None]:
+    """With `trust`, grant all code that asks within."""
+    before = _granting.set(trust or _granting.get())
+    try:
+        yield
+    finally:
+        _granting.reset(before)
 
 
 def remember_as_own(digest: str) -> None:
-    trust(digest)
-    with suppress(OSError, RuntimeError):  # with no home, runs then ask for --trust
-        _mark(digest).parent.mkdir(parents=True, exist_ok=True)
-        _mark(digest).touch()
+    if digest not in _granted:
+        _own.add(digest)
+        with suppress(OSError, RuntimeError):  # with no home, runs then ask for --trust
+            _mark(digest).parent.mkdir(parents=True, exist_ok=True)
+            _mark(digest).touch()
 
 
-def is_trusted(digest: str) -> bool:
+def require_trust(digest: str, code: object) -> None:
     with suppress(OSError, RuntimeError):
-        return digest in _trusted or _mark(digest).exists()
-    return False
+        if digest in _own or digest in _granted or _mark(digest).exists():
+            return
+    if not _granting.get():
+        raise InputError(
+            f"this needs to run {code}, which is not code of your own. "
+            "Read it, and then add --trust, or in Python trust=True."
+        )
+    grant(digest)
 
 
 def _mark(digest: str) -> Path:

@@ -2,7 +2,6 @@
 
 import json
 import tempfile
-from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,6 +9,7 @@ import numpy as np
 
 from ballhound_core.archives import load_arrays, save_arrays
 from ballhound_core.errors import InputError
+from ballhound_core.files import scratch_folder
 from ballhound_core.records import State, nest, section
 from ballhound_core.stored_parts import open_parts, relocate_parts, store_parts
 from brain.settings import BrainSettings
@@ -29,7 +29,8 @@ def write_brain(path: Path, brain: BrainFile) -> None:
         store_parts(brain.settings, Path(folder))
         sources = {
             file.relative_to(folder).as_posix(): np.frombuffer(file.read_bytes(), np.uint8)
-            for file in Path(folder).rglob("*.py")
+            for file in Path(folder).rglob("*")
+            if file.is_file()
         }
     settings = relocate_parts(brain.settings, Path()).model_dump(mode="json")
     about = json.dumps({"kind": brain.kind, "settings": settings, "birth": brain.birth})
@@ -49,16 +50,10 @@ def read_brain(path: Path, trust: bool) -> BrainFile:
         kind, birth = str(about["kind"]), dict(about["birth"])
     except (KeyError, TypeError, ValueError):
         raise InputError(f"{path} is not a saved brain") from None
-    folder = Path(tempfile.mkdtemp(dir=_scratch().name)).resolve()
+    folder = scratch_folder()
     for name, text in section("source", arrays).items():
         if not (file := (folder / name).resolve()).is_relative_to(folder):
             raise InputError(f"{path} names a file outside itself")
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(text.tobytes())
     return BrainFile(kind, open_parts(settings, folder, trust), birth, section("state", arrays))
-
-
-@cache
-def _scratch() -> tempfile.TemporaryDirectory[str]:
-    """Removed when the program ends."""
-    return tempfile.TemporaryDirectory(prefix="ballhound-")

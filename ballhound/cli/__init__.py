@@ -65,7 +65,7 @@ def train(
         raise InputError("--resume keeps the run's own settings: only --steps may change")
     given = {"steps": steps, "seed": seed}
     overrides += tuple(f"{key}={value}" for key, value in given.items() if value is not None)
-    settings = load_config(config or "ball", overrides)
+    settings = load_config(config or "ball", overrides, trust)
 
     from ballhound.config import Config
     from ballhound.life import training
@@ -87,7 +87,7 @@ def train(
             )
         else:
             out = out or _new_folder(
-                re.sub(r"[^\w.-]", "-", settings.gym or Path(config or "ball").stem)
+                re.sub(r"[^\w.-]", "-", settings.gym_id or Path(config or "ball").stem)
             )
             run = training.train(
                 settings, out, brain_from=brain and open_run(brain, trust), watch=watch

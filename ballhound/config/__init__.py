@@ -6,19 +6,22 @@ from functools import cache, reduce
 from operator import getitem
 from os.path import expanduser  # unlike pathlib's, it leaves an unknown user's ~ alone
 from pathlib import Path
-from typing import Any, Self, get_origin
+from typing import Annotated, Any, Self, get_origin
 
-import yaml
 from pydantic import Field, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 
+from ballhound.config.gym import Arguments, GymId, Wrappers
 from ballhound.config.open_fields import is_open, updated
 from ballhound.config.recording import RecordSettings
-from ballhound.config.yaml_file import as_text, parse_value, read_mapping
-from ballhound_core.choice import Choice, map_choices
+from ballhound.config.yaml_file import as_text, parse_value, read_mapping, to_text
+from ballhound_core.choice import Names, choices, map_choices
 from ballhound_core.errors import InputError, PartError
 from ballhound_core.files import check_format
 from ballhound_core.settings import MAX_STEPS, NOTHING, Settings, explain
+from ballhound_core.sources import is_stored
+from ballhound_core.stored_parts import digests
+from ballhound_core.trust import require_trust, trusting
 from brain.agent.settings import DIFFERENCES, ROBOT_ONLY
 from brain.settings import BrainSettings
 from sim.settings import SimSettings, TaskSettings
@@ -68,8 +71,12 @@ class Config(Settings):
     """Length of the life, in steps of 5 ms, or in those of the environment `gym`."""
     seed: int = Field(default=0, ge=0, lt=2**63)
     """Seed of the world and the brain."""
-    gym: str = ""
+    gym: Annotated[str, Names(GymId)] = ""
     """The id of a Gymnasium environment, in which an [agent](agent.md) lives with no robot."""
+    gym_kwargs: Arguments = {}
+    """Its arguments, as for `gymnasium.make`."""
+    gym_wrappers: Wrappers = ()
+    """Wrappers round it, innermost first: each a name, or `{name: {argument: value}}`."""
     world: WorldSettings = WorldSettings()
     brain: BrainSettings = BrainSettings()
     sim: SimSettings = SimSettings()
@@ -83,6 +90,11 @@ class Config(Settings):
             sim=self.sim, world=self.world, cpg=self.brain.cpg, task_pe=self.brain.task_pe
         )
 
+    @property
+    def gym_id(self) -> str:
+        """Without its module."""
+        return self.gym.rpartition(":")[2]
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.sim.adapt:  # or a stored run of the first format might not open
@@ -91,27 +103,25 @@ class Config(Settings):
 
     def changed(self, changes: Mapping[str, Any], folder: Path = Path()) -> Self:
         """A copy with other values, by nested or dotted keys. Paths are relative to `folder`."""
-        known: list[Choice] = []
-
-        def note(choice: Choice, _: object) -> Choice:
-            known.append(choice)
-            return choice
-
-        map_choices(self, note)
-        config = self.merged(changes, folder)
+        known, config = choices(self), self.merged(changes, folder)
+        for key in ("gym_kwargs", "gym_wrappers"):
+            if getattr(config, key) and not config.gym:
+                raise InputError(f"{key} needs a Gymnasium environment: set gym")
         for key in differences(self if self.gym else Config(), config) if config.gym else ():
             if within(key, NEEDS_ROBOT):
                 raise InputError(f"{key} needs the robot, and a life in {config.gym} has none")
-        return map_choices(config, lambda c, words: c if c in known else c.checked(words))
+        return map_choices(
+            config, lambda c, words: c if c in known else c.found(folder).checked(words)
+        )
 
     def merged(self, changes: Mapping[str, Any], folder: Path = Path()) -> Self:
         """The same, but no part is imported, and so a part's own settings are not checked."""
         start = self
-        if not self.gym and dict(_flatten(changes)).get("gym"):
+        if not self.gym and dict(flatten(changes)).get("gym"):
             own = differences(self, Config())
-            start = self.merged({key: v for key, v in _flatten(AS_AGENT) if key not in own})
+            start = self.merged({key: v for key, v in flatten(AS_AGENT) if key not in own})
         tree, seen = start.model_dump(), set()
-        for key, value in sorted(_flatten(changes), key=lambda change: change[0].count(".")):
+        for key, value in sorted(flatten(changes), key=lambda change: change[0].count(".")):
             if key in seen:
                 raise InputError(f"duplicate key {key!r}")
             seen.add(key)
@@ -143,20 +153,30 @@ class Config(Settings):
         return self.model_copy(update={"brain": brain})
 
     def to_yaml(self) -> str:
-        return yaml.safe_dump({"format": FORMAT} | self.model_dump(mode="json"), sort_keys=False)
+        return to_text({"format": FORMAT} | self.model_dump(mode="json"))
 
 
-def load_config(source: str | Path = "ball", overrides: Iterable[str] = ()) -> Config:
-    """The settings of a preset, a YAML file or `gym:ID`, and then of `KEY=VALUE` overrides."""
-    return config_named(source).changed(parse_overrides(overrides))
+def load_config(
+    source: str | Path = "ball", overrides: Iterable[str] = (), trust: bool = False
+) -> Config:
+    """The settings of a preset, a YAML file or `gym:ID`, and then of `KEY=VALUE` overrides.
+
+    `trust` lets them name code that came with someone else's run.
+    """
+    with trusting(trust):
+        return config_named(source).changed(parse_overrides(overrides))
 
 
 def config_named(source: str | Path, folder: Path = Path()) -> Config:
     if isinstance(source, str) and source.lower().startswith(GYM):
         if not (name := source[len(GYM) :].strip()):
             raise InputError("gym: needs an environment's id, as in gym:CartPole-v1")
-        return Config().changed({"gym": name})
-    return read_config(find_config(source, folder), Config.changed)
+        return Config().changed({"gym": name}, folder)
+    path = find_config(source, folder)
+    if is_stored(path.absolute()) or is_stored(path.resolve()):  # it may name anyone's code
+        for digest, choice in digests(read_config(path, Config.merged)).items():
+            require_trust(digest, choice)
+    return read_config(path, Config.changed)
 
 
 def read_config(path: Path, apply: Callable[[Config, Mapping[str, Any], Path], Config]) -> Config:
@@ -186,9 +206,15 @@ def parse_overrides(overrides: Iterable[str]) -> dict[str, Any]:
         key, equals, value = override.partition("=")
         if not equals:
             raise InputError(f"expected KEY=VALUE, not {override!r}")
-        key, value = key.strip().lower(), value.strip()
+        key, value = normal_key(key), value.strip()
         changes[key] = parse_value(key, value) if _is_compound(key) else value
     return changes
+
+
+def normal_key(key: str) -> str:
+    """In lower case, but for the name of an environment's argument."""
+    first, dot, rest = key.strip().partition(".")
+    return first.lower() + dot + (rest if first.lower() == "gym_kwargs" else rest.lower())
 
 
 def _is_compound(key: str) -> bool:
@@ -199,7 +225,7 @@ def _is_compound(key: str) -> bool:
 
 def keys(changes: Mapping[str, Any]) -> list[str]:
     """The dotted keys of the settings that these changes name."""
-    return [key for key, _ in _flatten(changes) if field_of(key)]
+    return [key for key, _ in flatten(changes) if field_of(key)]
 
 
 def field_of(key: str) -> str | None:
@@ -249,11 +275,11 @@ def _fields(settings: type[Settings]) -> dict[str, FieldInfo]:
     return found
 
 
-def _flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in tree.items():
-        key = prefix + name.strip().lower()
+        key = normal_key(prefix + name.strip())
         if isinstance(value, Mapping) and value and not field_of(key):
-            yield from _flatten(value, f"{key}.")
+            yield from flatten(value, f"{key}.")
         else:
             yield key, value
 

@@ -5,17 +5,25 @@ from typing import Any, get_origin
 
 from pydantic.fields import FieldInfo
 
+from ballhound.config.gym import Wrapper
 from ballhound_core.choice import Choice
 from ballhound_core.errors import InputError, unknown
 from ballhound_core.settings import NOTHING
 
 
 def is_open(field: FieldInfo) -> bool:
-    return field.annotation is Choice or get_origin(field.annotation) is dict
+    kind = field.annotation
+    return kind in (Choice, tuple[Wrapper, ...]) or get_origin(kind) is dict
 
 
 def updated(field: FieldInfo, old: Any, inner: Sequence[str], value: Any) -> Any:
     """An open field, as dumped, with the value set at the key `inner` within it."""
+    if field.annotation == dict[str, Any]:
+        return _argument(old, inner, value)
+    if field.annotation == tuple[Wrapper, ...]:
+        if inner:
+            raise InputError("gym_wrappers is a list: give it whole")
+        return value
     if field.annotation is Choice:
         return _entry(old, inner, value)
     if not inner:
@@ -27,6 +35,14 @@ def updated(field: FieldInfo, old: Any, inner: Sequence[str], value: Any) -> Any
             raise InputError(unknown("entry", name, old))
         return {other: entry for other, entry in old.items() if other != name}
     return old | {name: _entry(old.get(name), rest, value)}
+
+
+def _argument(old: Any, inner: Sequence[str], value: Any) -> Any:
+    """Names and values go to someone's own code, and so stay as they are written."""
+    if not inner:
+        return value
+    old = old if isinstance(old, dict) else {}
+    return old | {inner[0]: _argument(old.get(inner[0]), inner[1:], value)}
 
 
 def _entry(old: Any, inner: Sequence[str], value: Any) -> Any:

@@ -43,7 +43,7 @@ NO_EFFECT = {
         "world.trial_steps",
     ),
     "their seed is --seed": ("seed",),
-    "a run has one environment": ("gym",),
+    "a run has one environment": ("gym", "gym_kwargs", "gym_wrappers"),
     "they write no run": ("run",),
     "they place the ball at bearings round the circle": ("world.placement",),
     "it is part of the run's wiring": WIRING,

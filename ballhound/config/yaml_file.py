@@ -3,6 +3,8 @@
 That avoids YAML 1.1's surprises: `1e-3` as a string, `010` as eight, `no` as false.
 """
 
+import re
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,47 @@ MAX_DEPTH = 20
 MAX_VALUES = 20_000  # with aliases expanded
 
 
+WHOLE = re.compile(r"[-+]?(0|[1-9][0-9]{0,99})\Z")
+REAL = re.compile(r"[-+]?(?![0-9]+\Z)([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?\Z")
+WORDS = {"true": True, "false": False, "null": None, "~": None, "": None}
+
+
+class Bare(str):
+    """Text that stood in no quotes, and so may be a number."""
+
+
+def typed(value: Any) -> Any:
+    """For values that no settings class interprets: bare numbers, true, false and null as such."""
+    if isinstance(value, Mapping):
+        return {name: typed(entry) for name, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [typed(entry) for entry in value]
+    if not isinstance(value, Bare):
+        return value
+    if WHOLE.match(value):
+        return int(value)
+    return float(value) if REAL.match(value) else WORDS.get(value.lower(), str(value))
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_text(self, text: str) -> yaml.Node:
+        quoted = typed(Bare(text)) != text
+        return self.represent_scalar("tag:yaml.org,2002:str", str(text), "'" if quoted else None)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+_Dumper.add_representer(Bare, _Dumper.represent_text)
+
+
+def to_text(value: Any) -> str:
+    return yaml.dump(value, Dumper=_Dumper, sort_keys=False)
+
+
 class _Loader(yaml.BaseLoader):
+    def construct_scalar(self, node: Any) -> str:
+        text = str(super().construct_scalar(node))
+        return text if node.style else Bare(text)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = set()
         for key, _ in node.value:
@@ -86,16 +128,18 @@ def _check_size(text: bytes) -> None:
 
 
 def parse_value(key: str, text: str) -> Any:
-    """A value on the command line: a `[list]` or a `{table: …}` as in YAML, or else plain text."""
-    if not text.startswith(("[", "{")):
-        return text
+    """On the command line: a `[list]`, `{table: …}` or `"text"` as in YAML, or bare text."""
+    if not text.startswith(("[", "{", '"', "'")):
+        return Bare(text)
     try:
         _check_size(text.encode(errors="replace"))
         return yaml.load(text, _Loader)
     except (yaml.YAMLError, InputError):
-        raise InputError(f"{key}: {text!r} is not a list or a table in YAML") from None
+        raise InputError(
+            f"{key}: {text!r} is not a list or a table in YAML, nor quoted text"
+        ) from None
 
 
 def as_text(value: Any) -> Any:
     """As it would be read back from a file."""
-    return yaml.load(yaml.safe_dump(value), _Loader)
+    return yaml.load(to_text(value), _Loader)

@@ -1,5 +1,6 @@
 """An agent's frozen episodes, and its learning curve."""
 
+import logging
 import statistics
 from collections.abc import Mapping
 from typing import Any
@@ -10,6 +11,8 @@ from ballhound.config.protocol import trial_config
 from ballhound.gym.life import GymLife
 from ballhound.life.metrics import Tally, lifetime
 from ballhound.runs.folder import Run, printable
+from ballhound.runs.saved_brain import NOWHERE
+from ballhound_core.errors import InputError
 from ballhound_core.rng import generator
 
 LONGEST_TRIAL = 100_000  # steps, in an environment with no limit of its own
@@ -19,8 +22,16 @@ WINDOWS = 30
 def evaluate_agent(
     run: Run, trials: range, seed: int, changes: Mapping[str, Any]
 ) -> dict[str, Any]:
+    """Its trials are the episodes that come next in the environment that the life has left."""
+    if run.config.gym == NOWHERE:
+        raise InputError(f"{run.path} holds a saved Agent: name its environment, as --world gym:ID")
     state = run.state()
     life = GymLife(trial_config(run.config, state["tally.steps"].item(), changes))
+    if "world.commands" in state and not life.replay(state):
+        logging.getLogger("ballhound").warning(
+            f"{run.config.gym_id} does not repeat this life from its seed and actions, so its "
+            "trials may not meet it quite as the life left it."
+        )
     life.adopt_brain(state)
     life.agent.freeze()
     rested, returns = life.mind.export(), []
@@ -41,13 +52,13 @@ def evaluate_agent(
 
 
 def _play(life: GymLife, seed: int) -> float:
-    (obs, _), reward, total = life.env.reset(seed=seed), 0.0, 0.0
-    for _ in range(LONGEST_TRIAL):
-        obs, paid, terminated, truncated, _ = life.env.step(life.agent.process(obs, reward))
-        total += (reward := float(paid))
-        if terminated or truncated:
-            break
-    return total
+    life.world.reseed(seed)
+    with life.world.running():
+        life.reset(seed)
+        for _ in range(LONGEST_TRIAL):
+            if any(life.step(life.agent.process(life.obs, life.reward))):
+                break
+    return life.episode_return
 
 
 def return_curve(run: Run) -> tuple[np.ndarray, np.ndarray]:

@@ -18,7 +18,7 @@ CAPTION = (
 
 @style.styled()
 def contents(runs: Sequence[Run], names: Sequence[str]) -> Contents:
-    if len({run.config.gym for run in runs}) > 1:
+    if len({run.config.gym_id for run in runs}) > 1:
         raise InputError("a report compares runs in one environment: use ballhound eval for these")
     figures = [evaluate(run) for run in runs]
     figure, [[axes]] = style.new_figure(2.7)
@@ -28,7 +28,7 @@ def contents(runs: Sequence[Run], names: Sequence[str]) -> Contents:
         frozen = {"marker": "*", "markersize": 9, "label": f"{name}, frozen", "clip_on": False}
         axes.plot(lived, found["frozen"]["mean_return"], **look | frozen)
     style.step_axis(axes, max(found["lifetime"]["steps"] for found in figures))
-    axes.set(xlabel=f"Steps of {runs[0].config.gym}", ylabel="Return")
+    axes.set(xlabel=f"Steps of {runs[0].config.gym_id}", ylabel="Return")
     style.legend(figure, [style.key(name, **style.line_style(i)) for i, name in enumerate(names)])
     results = Table("Results", ["", *names], result_rows(figures))
     return (

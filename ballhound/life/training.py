@@ -5,7 +5,7 @@ import shlex
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import chdir, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
@@ -23,7 +23,10 @@ from ballhound.runs.folder import RECORDINGS, Run, printable
 from ballhound.runs.journal import Journal, require_tensorboard
 from ballhound.runs.provenance import code_identity
 from ballhound.runs.saved_brain import open_run
+from ballhound_core.choice import choices
 from ballhound_core.errors import BallhoundError, InputError
+from ballhound_core.files import scratch_folder
+from ballhound_core.stored_parts import store_parts
 
 CHUNK_SECONDS = 0.1  # between returns to Python, however large the brain
 
@@ -52,7 +55,7 @@ def train(
         raise InputError(f"MuJoCo cannot read from {out}, whose path is not UTF-8")
     with tempfile.TemporaryDirectory() as scratch:
         life = new_life(config)  # from the user's own files first, so that a message names those
-        if (packed := world.pack(config, Path(scratch))) != config:
+        if (packed := world.pack(with_stored_code(config), Path(scratch))) != config:
             life = new_life(packed)
         if parent:
             life.adopt_brain(parent.state())
@@ -99,6 +102,23 @@ def resume(
 
 def new_life(config: Config) -> Life | GymLife:
     return GymLife(config) if config.gym else Life(config, tapped=bool(config.run.record))
+
+
+def with_stored_code(config: Config) -> Config:
+    """With copies of the user's code, which have been tried with none of the user's other files."""
+    if all(sources.is_stored for choice in choices(config) if (sources := choice.sources())):
+        return config
+    stored = store_parts(config, scratch_folder())
+    try:
+        with chdir(scratch_folder()):
+            new_life(stored)
+    except InputError as error:
+        raise InputError(
+            f"a run could not keep all that this code needs. Its copy fails with: {error}. Put a "
+            'data file beside the code, and open it as Path(__file__).parent / "its name"; or, '
+            "over 16 MiB, by an absolute path."
+        ) from None
+    return stored
 
 
 def _wired_like(parent: Run, config: Config) -> Config:

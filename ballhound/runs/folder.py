@@ -21,7 +21,6 @@ from ballhound.runs.provenance import code_identity, versions
 from ballhound_core.errors import InputError
 from ballhound_core.files import check_format, write_text
 from ballhound_core.stored_parts import open_parts
-from ballhound_core.trust import is_trusted, remember_as_own
 
 if TYPE_CHECKING:
     import neo
@@ -53,11 +52,6 @@ class Run:
                 f"{key}={value_of(self.config, key)}, and keeps that."
                 for key in differences(self.config, written)
             ]
-        if ":" in self.config.gym and not (trust or is_trusted(_gym_digest(self.config))):
-            raise InputError(
-                f"{self.path} needs to import the module of {self.config.gym}. If you trust that, "
-                "add --trust, or in Python trust=True."
-            )
         for edit in self.edits:
             logging.getLogger("ballhound").warning(edit)
 
@@ -81,8 +75,6 @@ class Run:
         origins: Mapping[str, Path | None],
     ) -> Self:
         """A new run at step 0, from packed settings. `origins` say where its inputs came from."""
-        if ":" in config.gym:
-            remember_as_own(_gym_digest(config))
         stored = world.relocated(config, WORLD)
         about = {
             "format": FORMAT,
@@ -184,11 +176,6 @@ class Run:
 def printable(path: str | Path) -> str:
     """A file's name as text, even if it is not UTF-8."""
     return os.fsencode(path).decode(errors="backslashreplace")
-
-
-def _gym_digest(config: Config) -> str:
-    """Gymnasium imports the module of an id such as `module:Task-v0`."""
-    return hashlib.sha256(config.gym.encode()).hexdigest()[:32]
 
 
 def _read_about(path: Path) -> dict[str, Any]:

@@ -6,7 +6,9 @@ from typing import Any
 import click
 
 from ballhound.evaluation.results import TRIALS
+from ballhound.terminal.options import trust_option
 from ballhound_core.errors import BallhoundError
+from ballhound_core.trust import trusting
 
 out_option = click.option(
     "--out",
@@ -34,8 +36,14 @@ scheduler_option = click.option(
     metavar="DIR",
     help="Also save each figure here: as SVG and PNG, and its numbers as CSV.",
 )
+@trust_option
 def sweep(
-    file: Path, out: Path, jobs: int | None, scheduler: str | None, figures: Path | None
+    file: Path,
+    out: Path,
+    jobs: int | None,
+    scheduler: str | None,
+    figures: Path | None,
+    trust: bool,
 ) -> None:
     """Train and evaluate every arm of a sweep file with every seed, and compare the arms.
 
@@ -43,7 +51,8 @@ def sweep(
     """
     from ballhound.sweep.plan import read_sweep
 
-    planned = read_sweep(file, out)
+    with trusting(trust):
+        planned = read_sweep(file, out)
 
     from ballhound.sweep.page import write_page
     from ballhound.sweep.statistics import FEWEST_SEEDS, summarise_all

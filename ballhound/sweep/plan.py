@@ -3,8 +3,10 @@
 import json
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cache
 from itertools import combinations, product
 from operator import attrgetter
 from pathlib import Path
@@ -12,7 +14,7 @@ from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field, ValidationError
 
-from ballhound.config import Config, config_named, fields, keys, value_of
+from ballhound.config import Config, config_named, fields, flatten, keys, normal_key, value_of
 from ballhound.config.open_fields import is_open
 from ballhound.config.protocol import trial_config
 from ballhound.config.yaml_file import read_mapping
@@ -21,10 +23,10 @@ from ballhound.runs import world
 from ballhound.runs.provenance import code_identity
 from ballhound_core.errors import InputError
 from ballhound_core.settings import Settings, explain
-from ballhound_core.stored_parts import relocate_parts, store_parts
+from ballhound_core.sources import WORLDS
+from ballhound_core.stored_parts import digests, relocate_parts, store_parts
 
 MAX_RUNS = 20_000
-WORLDS = ".worlds"  # in the output folder; each run's own files are hard links to these
 
 
 class SweepFile(Settings):
@@ -38,7 +40,7 @@ class SweepFile(Settings):
     """Settings that all arms share."""
     arms: dict[str, Any] = Field(default={})
     """Named arms, each with the settings that differ. The first is the baseline."""
-    grid: dict[str, Annotated[list[str | list[str]], Field(min_length=1)]] = Field(default={})
+    grid: dict[str, Annotated[list[Any], Field(min_length=1)]] = Field(default={})
     """Values for each of some settings. Every combination is crossed with every arm."""
     trials: int = Field(default=TRIALS, ge=1, le=10_000)
     """Frozen trials for each run."""
@@ -59,6 +61,7 @@ class Job:
     trials: int
     frozen: tuple[str, ...]
     code: str
+    trusted: tuple[str, ...]  # the digests of the users' code that it was planned with
     goal: Goal | None = None
 
 
@@ -72,7 +75,7 @@ def read_sweep(file: Path, out: Path) -> list[Job]:
 
 
 def _lowered(content: dict[str, Any]) -> dict[str, Any]:
-    lowered = {key.lower(): value for key, value in content.items()}
+    lowered = {normal_key(key): value for key, value in content.items()}
     if len(lowered) < len(content):
         raise InputError("duplicate keys that differ only in letter case")
     return lowered
@@ -110,6 +113,7 @@ def plan_jobs(sweep: SweepFile, folder: Path, out: Path) -> list[Job]:
         raise InputError("two arms' names differ only in punctuation or letter case")
     stored = _with_stored_worlds([*arms.values(), *tested], out / WORLDS)
     lived, tested = stored[: len(arms)], stored[len(arms) :]
+    trusted = [(*digests(a), *digests(b)) for a, b in zip(lived, tested, strict=True)]
     return [
         Job(
             arm,
@@ -118,9 +122,10 @@ def plan_jobs(sweep: SweepFile, folder: Path, out: Path) -> list[Job]:
             sweep.trials,
             tuple(_override(trial, key) for key in keys(sweep.frozen)),
             code_identity(),
+            own,
         )
         for seed in sweep.seeds
-        for arm, config, trial in zip(arms, lived, tested, strict=True)
+        for arm, config, trial, own in zip(arms, lived, tested, trusted, strict=True)
     ]
 
 
@@ -155,18 +160,36 @@ def _check_models(configs: list[Config]) -> None:
     kinds = {repr([attrgetter(key)(config) for key in own]): config for config in configs}
     for config in kinds.values():
         if config.gym or world.model_files(config) or relocate_parts(config, Path()) != config:
-            from ballhound.life.training import new_life
+            from ballhound.life.training import new_life, with_stored_code
 
             new_life(config)
+            with_stored_code(config)
 
 
-def _base(sweep: SweepFile, source: object, folder: Path) -> Config:
-    base = config_named(str(source), folder).changed(sweep.set, folder)
-    return base.changed({"steps": sweep.steps} if sweep.steps else {})
+def _layered(config: Config, layers: list[dict[str, Any]], folder: Path) -> Config:
+    """Later layers win. One that needs a part or an environment of theirs is applied after them."""
+    first, *later = layers
+    try:
+        config = config.changed(first, folder)
+    except InputError:
+        if not any(later):
+            raise
+        taken = {key for layer in later for key in _all_keys(layer)}
+        left = {key: value for key, value in flatten(first) if key not in taken}
+        return _layered(config, later, folder).changed(left, folder)
+    return _layered(config, later, folder) if later else config
+
+
+def _all_keys(tree: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    for name, value in tree.items():
+        yield normal_key(prefix + name)
+        if isinstance(value, dict):
+            yield from _all_keys(value, f"{prefix}{name}.")
 
 
 def _arms(sweep: SweepFile, folder: Path) -> dict[str, Config]:
-    arms, base = {}, _base(sweep, sweep.config, folder)
+    arms, start = {}, cache(lambda source: config_named(source, folder))
+    shared = sweep.set | ({"steps": sweep.steps} if sweep.steps else {})
     for (arm, changes), values in product(
         (sweep.arms or {"": {}}).items(), product(*sweep.grid.values())
     ):
@@ -178,8 +201,8 @@ def _arms(sweep: SweepFile, folder: Path) -> dict[str, Config]:
             raise InputError(f"arm {name!r} comes twice")
         try:
             own = _lowered(changes) if isinstance(changes, dict) else {}
-            start = _base(sweep, own.pop("config"), folder) if "config" in own else base
-            arms[name] = start.changed(own, folder).changed(point, folder)
+            base = start(str(own.pop("config", sweep.config)))
+            arms[name] = _layered(base, [shared, own, point], folder)
         except InputError as error:
             raise InputError(f"arm {name!r}: {error}") from None
         for key in sorted(set(keys(own)) & set(keys(point))):
@@ -189,8 +212,10 @@ def _arms(sweep: SweepFile, folder: Path) -> dict[str, Config]:
     return arms
 
 
-def _plain(value: str | list[str]) -> str:
-    return value if isinstance(value, str) else ",".join(value)
+def _plain(value: Any) -> str:
+    if isinstance(value, dict):
+        return ",".join(f"{key}={_plain(entry)}" for key, entry in value.items())
+    return ",".join(map(_plain, value)) if isinstance(value, list) else str(value)
 
 
 def _folder_name(arm: str) -> str:

@@ -11,10 +11,11 @@ from ballhound.report.curve import learning_curve, row_steps
 from ballhound.runs import world
 from ballhound.runs.folder import Run
 from ballhound.runs.provenance import code_identity
-from ballhound.sweep.plan import WORLDS, Job
+from ballhound.sweep.plan import Job
 from ballhound_core.errors import BallhoundError, InputError
 from ballhound_core.files import write_text
-from ballhound_core.stored_parts import open_parts
+from ballhound_core.sources import WORLDS
+from ballhound_core.trust import grant
 
 RESULT = "evaluation.json"
 
@@ -56,7 +57,8 @@ def work(job: Job, while_exists: Path | None = None) -> dict[str, Any]:
 
     if code_identity() != job.code:
         raise BallhoundError("its worker has other code than the sweep began with")
-    open_parts(job.config, job.path.parents[1] / WORLDS, trusted=True)  # whoever's home this is
+    for digest in job.trusted:  # whoever's home this is
+        grant(digest)
     logging.getLogger("ballhound.progress").disabled = True
     goal = {"goal": climb(job, watch)} if job.goal else {}
     run = live_to(job, job.config.steps, watch)

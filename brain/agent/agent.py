@@ -3,15 +3,13 @@
 from typing import Any, Self
 
 import numpy as np
-from gymnasium.spaces import Box, Discrete, Space
-from numpy.typing import ArrayLike
+from gymnasium.spaces import Space
 
-from ballhound_core.checks import copy_checked
 from ballhound_core.errors import InputError
 from ballhound_core.parts import chosen, in_order
 from brain.agent.parts import Decision, Ranges, Rewarder
 from brain.agent.settings import AGENT
-from brain.agent.spaces import check_spaces, count_commands, describe, from_description
+from brain.agent.spaces import Actions, Channels, as_reward, describe, from_description
 from brain.anatomy import Anatomy, Command
 from brain.base import Brain
 from brain.belief import Belief
@@ -30,7 +28,7 @@ NO_SIGNALS: dict[str, Any] = {}
 class Agent(Brain):
     """The robot's network, critic, world model and sleep, on any observations and actions."""
 
-    _rebuilt = (*Brain._rebuilt, "_obs", "_readout", "_commands")
+    _rebuilt = (*Brain._rebuilt, "channels", "actions")
 
     def __init__(
         self,
@@ -41,28 +39,20 @@ class Agent(Brain):
     ) -> None:
         if not isinstance(settings, BrainSettings):
             raise InputError(f"expected `config.brain`, not a {type(settings).__name__}")
-        check_spaces(observation_space, action_space)
-        assert isinstance(observation_space, Box)
         self.observation_space, self.action_space = observation_space, action_space
-        self.settings, size = settings, observation_space.low.size
-        self.mind = _agent_mind(settings, size, action_space, seed)
+        self.channels, self.actions = Channels(observation_space), Actions(action_space)
+        self.settings, size = settings, self.channels.size
+        self.mind = _agent_mind(settings, size, self.actions, seed)
         self._teller = Teller(self.mind, size, {"obs": range(size)}, settings.snn.window_steps)
-        self._obs = self._teller.obs.reshape(observation_space.shape)
-        self._readout: Any = self.mind.part(Readout)
-        if isinstance(action_space, Box):
-            self._commands = self.mind.commands.reshape(action_space.shape)
-            self._reach = action_space.high / 2.0 - action_space.low.astype(float) / 2
-            self._middle = action_space.low + self._reach
 
-    def process(self, obs: ArrayLike, reward: float = 0.0) -> Any:
+    def process(self, obs: Any, reward: float = 0.0) -> Any:
         """The action for this observation. `reward` is what the last action brought."""
-        copy_checked("observation", obs, self._obs)
-        self._teller.tell(reward, NO_SIGNALS)
-        space: Any = self.action_space
-        if type(self._readout) is Decision:
-            return int(space.start) + self._readout.choice
-        action = (self._middle + self._reach * self._commands).astype(space.dtype)
-        return np.minimum(np.maximum(action, space.low), space.high)
+        self.channels.write(obs, self._teller.obs)
+        self._teller.tell(as_reward(reward), NO_SIGNALS)
+        return self.actions.read(self.mind.commands)
+
+    def new_episode(self, final_reward: float = 0.0, terminated: bool = False) -> None:
+        super().new_episode(as_reward(final_reward), terminated)
 
     def _birth(self) -> dict[str, Any]:
         spaces = [describe(self.observation_space), describe(self.action_space)]
@@ -76,12 +66,12 @@ class Agent(Brain):
         return agent
 
 
-def _agent_mind(settings: BrainSettings, channels: int, actions: Space, seed: int) -> Mind:
+def _agent_mind(settings: BrainSettings, channels: int, actions: Actions, seed: int) -> Mind:
     _check_settings(settings)
     inputs = {"obs": settings.inputs["obs"].model_copy(update={"size": channels})}
     commands = [
         Command(f"command_{i}", (f"more_{i}", f"less_{i}"), settings.motor.exploration)
-        for i in range(count_commands(actions))
+        for i in range(actions.size)
     ]
     parts = in_order(
         {
@@ -90,14 +80,15 @@ def _agent_mind(settings: BrainSettings, channels: int, actions: Space, seed: in
             "ranges": Ranges,
             "events": Events if settings.world_model.has_head else None,
         },
-        learning_parts(settings, {})
-        | {"readout": Decision if isinstance(actions, Discrete) else Readout},
+        learning_parts(settings, {}) | {"readout": Decision if actions.groups else Readout},
         {name: chosen(choice) for name, choice in settings.parts.items()},
     )
     mind = Mind(settings, Anatomy(settings.snn, inputs, commands), parts, seed)
     mind.part(Critic).stepped = True
     if settings.world_model.has_head:
         mind.part(Events).stepped = True
+    if actions.groups:
+        mind.part(Decision).groups = np.array(actions.groups, np.int64)
     return mind
 
 

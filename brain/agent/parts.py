@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ballhound_core.arrays import F64, I64, F64x2, Learned, Unsaved
+from ballhound_core.arrays import F64, I64, F64x2, I64x2, Learned, Unsaved
 from ballhound_core.jit import kernel
 from ballhound_core.numerics import clip
 from ballhound_core.parts import Part
@@ -114,18 +114,23 @@ class Ranges(Part):
 
 
 class Decision(Readout):
-    """For discrete actions: the strongest command becomes 1 and the others −1."""
+    """In each group of commands the strongest becomes 1 and the others −1. One alone is a sign."""
 
-    choice: Unsaved[int] = 0
+    groups: Unsaved[I64x2]  # where each starts and stops
+
+    def build(self, context: Mind) -> None:
+        super().build(context)
+        self.groups = np.zeros((0, 2), np.int64)
 
     @kernel
     def step(self) -> None:
-        best = 0
         for c in range(len(self.rates)):
-            best = c if self.rates[c] > self.rates[best] else best
-        for c in range(len(self.rates)):
-            self.commands[c] = 1.0 if c == best else -1.0
-        if len(self.rates) == 1:
-            best = int(self.rates[0] > 0)
-            self.commands[0] = 2.0 * best - 1
-        self.choice = best
+            self.commands[c] = clip(self.rates[c], -1.0, 1.0)
+        for group in range(len(self.groups)):
+            start, stop = self.groups[group, 0], self.groups[group, 1]
+            best = start
+            for c in range(start, stop):
+                best = c if self.rates[c] > self.rates[best] else best
+                self.commands[c] = -1.0
+            if stop - start > 1 or self.rates[best] > 0:
+                self.commands[best] = 1.0

@@ -4,6 +4,7 @@ import pickle
 import gymnasium
 import numpy as np
 import pytest
+from gymnasium import spaces
 from gymnasium.spaces import Box, Dict, Discrete, MultiDiscrete
 from gymnasium.wrappers import TransformObservation
 
@@ -63,11 +64,10 @@ def test_its_actions_vary_within_the_space(actions):
 @pytest.mark.parametrize(
     ("observations", "actions", "cause"),
     [
-        (Discrete(3), Discrete(2), "FlattenObservation"),
-        (Dict(a=LINE), Discrete(2), "FlattenObservation"),
+        (spaces.Sequence(LINE), Discrete(2), "observations need a space of fixed size"),
         (Box(0, 255, (84, 84, 3)), Discrete(2), "from 1 to 256 observed"),
-        (LINE, MultiDiscrete([2, 2]), "Discrete or a Box"),
-        (LINE, LINE, "finite bounds"),
+        (LINE, Dict(a=spaces.Sequence(LINE)), "actions need a space of fixed size"),
+        (LINE, Discrete(65), "from 1 to 64 actions"),
     ],
 )
 def test_other_spaces_are_refused(observations, actions, cause):
@@ -118,3 +118,35 @@ def test_frozen_it_learns_nothing_even_from_new_observations():
     after = agent.mind.learned(agent.mind.export())
     del before["network.bias"], after["network.bias"]  # the coder sets the input neurons'
     np.testing.assert_equal(after, before)
+
+
+STANDARD = [
+    LINE,
+    Box(0, np.inf, (2,)),
+    Box(-1, 1, ()),
+    Box(-2, 2, (2, 1), int),
+    Discrete(1, start=3),
+    MultiDiscrete([[2, 3], [1, 4]], start=[[1, -1], [0, 0]]),
+    spaces.MultiBinary([2, 2]),
+    spaces.Text(3, min_length=2, charset="xab"),
+    spaces.OneOf([Discrete(3), Box(5, 6, (2,))]),
+    Dict([("z", Discrete(3)), ("a", spaces.Tuple([Box(2, 3), Discrete(2)]))]),
+]
+
+
+@pytest.mark.parametrize("space", STANDARD, ids=str)
+def test_it_observes_and_acts_in_any_standard_space_and_is_saved_with_it(space, tmp_path):
+    space.seed(0)
+    agent, seen = Agent(space, space), [space.sample() for _ in range(40)]
+    agent.save(tmp_path / "agent.npz")
+    taken = [agent.process(obs, np.ones(1)) for obs in seen]
+    assert all(action in space for action in taken)
+    assert len({*map(repr, taken)}) > 1 or space == Discrete(1, start=3)
+    twin = Agent.load(tmp_path / "agent.npz")
+    np.testing.assert_equal([twin.process(obs, 1.0) for obs in seen], taken)
+
+
+@pytest.mark.parametrize("obs", [{"a": -1}, {"a": 3}, {"b": 1}, 1])
+def test_an_observation_outside_its_space_is_refused(obs):
+    with pytest.raises(InputError, match="is not in Dict"):
+        Agent(Dict(a=Discrete(3)), Discrete(2)).process(obs)

@@ -61,7 +61,12 @@ def test_a_lesion_reaches_its_trials(tmp_path):
         (POLE, "brain.inputs.obs.scale=log", "only `neurons`"),
         ("chase", "gym=CartPole-v1", "needs the robot"),
         ("gym:CartPol-v1", "seed=1", "Did you mean"),
-        ("gym:FrozenLake-v1", "seed=1", "observes a Box"),
+        ("gym:nowhere:Task-v0", "seed=1", "no module named 'nowhere'"),
+        ("ball", "gym_kwargs.size=1", "needs a Gymnasium environment"),
+        (POLE, "gym_kwargs.size=1", "unexpected keyword argument 'size'"),
+        (POLE, "gym_wrappers=[TimeLimt]", "Did you mean 'TimeLimit'"),
+        (POLE, "gym_wrappers=[TimeLimit]", "TimeLimit.*max_episode_steps"),
+        (POLE, "gym_wrappers=[{a: 1, b: 2}]", "expected a wrapper's name"),
         ("gym:", "seed=1", "needs an environment's id"),
     ],
 )
@@ -80,6 +85,8 @@ def test_someone_elses_module_is_imported_only_with_trust(cli, tmp_path):
     run = train(load_config("gym:gymnasium.envs:CartPole-v1", ["steps=1"]), tmp_path / "run")
     stranger = os.environ | {"XDG_STATE_HOME": str(tmp_path / "stranger")}
     assert "--trust" in cli("eval", run.path, env=stranger).stderr
+    again = "train", run.path / "config.yaml", "--out", tmp_path / "again"
+    assert "--trust" in cli(*again, env=stranger).stderr
     assert cli("eval", run.path, "--trials=1", "--trust", env=stranger).returncode == 0
     resuming = "train", "--resume", run.path, "--steps=2", "--trust"
     assert cli(*resuming, env=stranger).returncode == 0

@@ -207,3 +207,20 @@ def test_differences_are_paired_by_seed():
 def test_intervals_are_the_sign_tests_and_few_seeds_get_none(seeds, ranks):
     found = estimate(range(seeds, 0, -1))
     assert (found.low, found.high) == ranks
+
+
+@pytest.mark.parametrize(
+    "arms",
+    [
+        "arms: {a: {config: 'gym:Pendulum-v1'}, b: {config: 'gym:Pendulum-v1', gym_kwargs.g: 3}}",
+        "arms: {a: {gym: Pendulum-v1}, b: {gym: Pendulum-v1, gym_kwargs: {g: 3}}}",
+        "arms: {a: {}, b: {gym_kwargs.g: 3}}\ngrid: {gym: [Pendulum-v1]}",
+    ],
+)
+def test_shared_settings_need_fit_only_the_arms(tmp_path, arms):
+    text = f"seeds: [1]\nset: {{gym_kwargs.g: 2.5, brain.inputs.obs.neurons: 5}}\n{arms}"
+    configs = [job.config for job in read_sweep(write(tmp_path, text), tmp_path / "out")]
+    assert [(c.gym_kwargs["g"], c.brain.inputs["obs"].neurons) for c in configs] == [
+        (2.5, 5),
+        (3, 5),
+    ]
