@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ballhound.config.protocol import trial_config
+from ballhound.config.protocol import require_onsets, trial_config
 from ballhound.gym.life import GymLife
 from ballhound.life.metrics import Tally, lifetime
 from ballhound.runs.folder import Run, printable
@@ -34,6 +34,8 @@ def evaluate_agent(
         )
     life.adopt_brain(state)
     life.agent.freeze()
+    longest = getattr(life.env.spec, "max_episode_steps", None) or LONGEST_TRIAL
+    require_onsets(life.config, longest * life.config.brain.snn.window_steps)
     rested, returns = life.mind.export(), []
     for trial in trials:
         life.mind.restore(rested)

@@ -145,6 +145,12 @@ def test_a_mask_or_a_step_beyond_the_trial_is_refused(short_run, table, rest, en
         evaluate(short_run, 1, overrides=BRIEF, **{table: {"left": entry | rest}})
 
 
+def test_a_step_beyond_an_agents_trial_is_refused(tmp_path):
+    run = train(load_config("gym:Pendulum-v1", ["steps=10"]), tmp_path / "run")
+    with pytest.raises(InputError, match="only 2,000 steps"):
+        evaluate(run, 1, lesions={"hidden": {"step": 2000}})
+
+
 @pytest.mark.parametrize("preset", ["cortical", "large"])
 def test_a_new_life_takes_a_presets_brain_whole(preset, tmp_path):
     parent = train(load_config(preset, ["steps=10"]), tmp_path / "parent")
