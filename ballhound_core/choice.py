@@ -76,6 +76,11 @@ class Choice(BaseModel):
         return self.part.rpartition(":")[0]
 
     @property
+    def needs_trust(self) -> bool:
+        """A session's part can only be one that this program has defined as a part."""
+        return bool(self.home) and (self.home != SESSION or self.may_be_installed)
+
+    @property
     def class_name(self) -> str:
         return self.part.rpartition(":")[2]
 

@@ -66,12 +66,15 @@ class Importer:
                 self._modules.update(self._take_modules())
                 sys.modules.update(hidden)
 
+    def owns(self, module: str) -> bool:
+        return module.partition(".")[0] in self._tops
+
     def _take_modules(self) -> dict[str, ModuleType]:
-        return {n: sys.modules.pop(n) for n in [*sys.modules] if n.partition(".")[0] in self._tops}
+        return {name: sys.modules.pop(name) for name in [*sys.modules] if self.owns(name)}
 
     def _import(self, name: str, *where: Any, **named: Any) -> ModuleType:
         """The `import` statement of its code, which may stand in a function that runs later."""
-        if name.partition(".")[0] not in self._tops and not any(where[3:]):  # the level
+        if not self.owns(name) and not any(where[3:]):  # the level
             return __import__(name, *where, **named)
         with self.active():
             return __import__(name, *where, **named)

@@ -25,7 +25,9 @@ def relocate_parts(settings: Chosen, folder: Path) -> Chosen:
 
 def store_parts(settings: Chosen, folder: Path) -> Chosen:
     def store(choice: Choice, _: object) -> Choice:
-        if choice.home == SESSION:  # for the record only: a cell is not fit to be imported
+        if (
+            choice.home and not choice.needs_trust
+        ):  # for the record only: a cell is not fit to be imported
             file = choice.load({})._where.rpartition(":")[0]  # type: ignore[attr-defined]
             text = "".join(linecache.getlines(file, vars(sys.modules[SESSION])))
             write_files(folder / "parts-of-a-session", {f"{choice.class_name}.py": text.encode()})
@@ -48,7 +50,7 @@ def open_parts(settings: Chosen, folder: Path, trusted: bool) -> Chosen:
     """Stored settings may name no file but the copies in the folder. None of it is run here."""
 
     def opened(choice: Choice, _: object) -> Choice:
-        if choice.home in ("", SESSION):
+        if not choice.needs_trust:
             return choice
         choice = choice.located(folder)
         sources = choice.sources()
@@ -66,4 +68,4 @@ def open_parts(settings: Chosen, folder: Path, trusted: bool) -> Chosen:
 
 def digests(settings: Settings) -> dict[str, Choice]:
     """Of all the code that they name and Ballhound does not bring."""
-    return {c.digest(): c for c in choices(settings) if c.home not in ("", SESSION)}
+    return {c.digest(): c for c in choices(settings) if c.needs_trust}

@@ -31,10 +31,10 @@ class GymId(Choice):
     may_be_installed: ClassVar[bool] = True
 
     def found(self, folder: Path) -> Self:
-        if not self.home or self.home.lower().endswith(".py"):
+        if self.home in ("", SESSION) or self.home.lower().endswith(".py"):
             return self
         top, *inner = self.home.split(".")
-        if self.home == SESSION or not all(name.isidentifier() for name in (top, *inner)):
+        if not all(name.isidentifier() for name in (top, *inner)):
             raise InputError(f"{self.part}: put it in a file, and name it as module:Name")
         spec = None if top in sys.modules and not sys.modules[top].__spec__ else find_spec(top)
         if spec and spec.origin and is_installed(spec.origin):

@@ -29,8 +29,9 @@ class Environment:
 
     def __init__(self, config: Config) -> None:
         self._importers: dict[str, Importer] = {}  # afresh, since a module may hold state too
+        self._specs: dict[str, Any] = {}  # that its modules have registered
         self.reseed(config.seed)
-        with self.running(), patch.dict(gymnasium.registry), warnings.catch_warnings():
+        with self.running(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*Overriding environment")
             if ":" in config.gym:
                 self._module(GymId(part=config.gym))
@@ -101,11 +102,27 @@ class Environment:
                 stack.enter_context(importer.active())
             stack.enter_context(patch.object(random.Random, "seed", seeded))
             stack.enter_context(patch.object(np.random.bit_generator, "randbits", self._entropy))
+            stack.enter_context(self._registered())
             outer = _swap_globals(self._globals)
             try:
                 yield
             finally:
                 self._globals = _swap_globals(outer)
+
+    @contextmanager
+    def _registered(self) -> Iterator[None]:
+        """A library's ids stay, since it is not imported again."""
+        registry, before = gymnasium.registry, dict(gymnasium.registry)
+        registry.update(self._specs)
+        try:
+            yield
+        finally:
+            self._specs = {n: spec for n, spec in registry.items() if spec is not before.get(n)}
+            for name, spec in self._specs.items():
+                module = str(getattr(spec.entry_point, "__module__", spec.entry_point))
+                if any(each.owns(module.partition(":")[0]) for each in self._importers.values()):
+                    del registry[name]
+            registry.update(before)
 
 
 def _swap_globals(states: Any) -> Any:

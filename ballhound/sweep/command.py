@@ -83,6 +83,7 @@ def sweep(
 @click.option("--trials", type=click.IntRange(1, 10_000), default=TRIALS, show_default=True)
 @jobs_option
 @scheduler_option
+@trust_option
 def bench(
     file: Path | None,
     out: Path,
@@ -92,6 +93,7 @@ def bench(
     trials: int,
     jobs: int | None,
     scheduler: str | None,
+    trust: bool,
 ) -> None:
     """Score Ballhound on its suite of tasks, beside no learning and the brain of SETTINGS.yaml.
 
@@ -99,7 +101,8 @@ def bench(
     """
     from ballhound.sweep.suite import plan_bench
 
-    planned = plan_bench(out, file, [task.lower() for task in tasks], seeds, steps, trials)
+    with trusting(trust):
+        planned = plan_bench(out, file, [task.lower() for task in tasks], seeds, steps, trials)
 
     from ballhound.sweep.scoreboard import HEADINGS, cells, scores, write_scores
     from ballhound.sweep.tables import write_runs

@@ -3,7 +3,9 @@
 import json
 import random
 import shutil
+import sys
 from pathlib import Path
+from unittest.mock import patch
 
 import gymnasium
 import numpy as np
@@ -183,3 +185,39 @@ def test_a_saved_agent_is_evaluated_and_starts_a_life(cli):
     born = train(load_config("gym:CartPole-v1", ["steps=1"]), "heir", brain_from="agent.npz")
     weights = born.checkpoints.load(0)["brain.network.plastic.weight"]
     assert weights.tolist() == Agent.load("agent.npz").weights.ravel().tolist()
+
+
+@pytest.mark.parametrize("wrapper", ["__main__:main", "builtins:print"])
+def test_a_stored_wrapper_needs_trust(wrapper):
+    file = train(load_config("gym:CartPole-v1", ["steps=1"]), "run").path / "run.json"
+    file.write_text(
+        file.read_text().replace('"gym_wrappers": []', f'"gym_wrappers": ["{wrapper}"]')
+    )
+    with pytest.raises(InputError, match="--trust"):
+        Run("run")
+
+
+def test_a_package_is_kept_with_its_entry_point_and_data(rooms):
+    Path("house/assets").mkdir(parents=True)
+    Path("house/assets/wage.txt").write_text("4")
+    Path("house/__init__.py").write_text(
+        "import gymnasium\ngymnasium.register('my/Hall-v0', 'house.hall:Hall', max_episode_steps=2)"
+    )
+    Path("house/hall.py").write_text(
+        "import os\nfrom rooms import Room\nclass Hall(Room):\n    def pay(self):\n"
+        "        with open(os.path.dirname(__file__) + '/assets/wage.txt') as file:\n"
+        "            return float(file.read())"
+    )
+    run = train(load_config("gym:house:my/Hall-v0", ["steps=5"]), "run")
+    shutil.rmtree("house")
+    rooms.unlink()
+    assert evaluate(run, 1)["frozen"]["mean_return"] == 8
+
+
+def test_an_installed_module_is_imported_once_and_not_stored(tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr("ballhound.config.gym.is_installed", lambda _: True)
+    with patch.dict(gymnasium.registry):
+        run = resume(train(load_config("gym:rooms:Room-v0", ["steps=5"]), "run"), 9)
+    del sys.modules["rooms"]
+    assert (run.config.gym, [*run.path.rglob("*.py")]) == ("rooms:Room-v0", [])
