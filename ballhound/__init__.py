@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import gymnasium
 
-from ballhound_core.lazy import exports, require_own_packages
+from ballhound_core.support.lazy import exports, require_own_packages
 
 if TYPE_CHECKING:
     from ballhound.config import Config as Config
@@ -37,7 +37,7 @@ require_own_packages()
 for _name in ("Go2Ball", "Go2BallCommand"):
     gymnasium.register(
         f"Ballhound/{_name}-v0",
-        entry_point=f"sim.env:{_name}Env",
-        vector_entry_point=f"sim.vector:{_name}VectorEnv",
+        entry_point=f"sim.envs.env:{_name}Env",
+        vector_entry_point=f"sim.envs.vector:{_name}VectorEnv",
         disable_env_checker=True,  # the tests run the full one
     )

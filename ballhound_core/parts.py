@@ -1,16 +1,17 @@
 """Parts, and the assembly that joins a list of them by their signals."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, ClassVar, NoReturn, TypeVar
 
 import numpy as np
 
 from ballhound_core.arrays import Array, Unsaved
-from ballhound_core.choice import Choice
+from ballhound_core.code.choice import Choice
 from ballhound_core.compiler.calls import is_kernel, place
+from ballhound_core.compiler.layout import NUMBERS, Slot
 from ballhound_core.errors import InputError, PartError, blaming, caller, unknown
-from ballhound_core.layout import NUMBERS, Slot
 from ballhound_core.records import Record, State, nest, section
 from ballhound_core.rng import Rng, seeded
 from ballhound_core.schedule import Schedule
@@ -19,6 +20,7 @@ from ballhound_core.signals import Port, Signals, writes
 
 Kind = TypeVar("Kind", bound="Part")
 Listed = tuple[type["Part"], Settings | None]  # a class, and its own settings if it has any
+Entries = Mapping[str, Listed | type["Part"] | None]  # None stands for a part that is switched off
 
 
 class Part(Record):
@@ -55,8 +57,8 @@ def chosen(choice: Choice, kind: type[Part] = Part, built_in: Mapping[str, str] 
     return cls, choice.settings(cls)
 
 
-def in_order(*groups: Mapping[str, Listed | type[Part] | None]) -> dict[str, Listed]:
-    """One list from several. None stands for a part that is switched off."""
+def in_order(*groups: Entries) -> dict[str, Listed]:
+    """One list from several."""
     listed: dict[str, Listed] = {}
     for name, entry in (item for group in groups for item in group.items()):
         if name in listed or not name.isidentifier():
@@ -74,7 +76,9 @@ class Assembly:
         self.parts = {name: cls() for name, (cls, _) in listed.items()}
         self._shared: list[Record] = []
         self._records: dict[str, Record] = {}
-        self._schedules: list[tuple[Schedule, str, Any]] = []
+        self.axes: dict[str, int] = {}  # lengths that a signal's shape may give by a word
+        self._schedules: list[tuple[Schedule, str, list[Part]]] = []
+        self._unbuilt = {id(part): name for name, part in self.parts.items()}
         self._building = "the assembly"
         for part, (_, own) in zip(self.parts.values(), listed.values(), strict=True):
             for field, kind in _fields_of(part, Settings):
@@ -89,19 +93,25 @@ class Assembly:
             record._saved_by_others = True
             self._shared.append(record)
 
-    def assemble(self) -> None:
+    def assemble(self, wire: Callable[[Any], None] = lambda _: None) -> None:
+        """`wire` may join parts to each other, and build some, before the rest are built."""
         for name in self.parts.keys() & {"signals", "physics", *self._records}:
             raise InputError(f"{name!r} is taken: give your part another name")
         for name, part in self.parts.items():
             self._prepare(name, part)
-        for name, part in self.parts.items():
+        wire(self)
+        for part in self.parts.values():
+            self.build_now(part)
+        for part in self.parts.values():
+            self._complete(part)
+        for schedule, hook, parts in self._schedules:
+            schedule.fill(hook, parts)
+
+    def build_now(self, part: Part) -> None:
+        if name := self._unbuilt.pop(id(part), None):
             self._building = name
             with blaming(part._where):
                 part.build(self)
-        for part in self.parts.values():
-            self._complete(part)
-        for schedule, hook, kinds in self._schedules:
-            schedule.fill(hook, [part for part in self.parts.values() if isinstance(part, kinds)])
 
     def part(self, kind: type[Kind]) -> Kind:
         for part in self.parts.values():
@@ -121,7 +131,9 @@ class Assembly:
         return self.signals.view(port.name)
 
     def schedule(self, hook: str, of: Any = Part) -> Schedule:
-        """That hook of all parts of some classes, for a kernel to `run`."""
+        """That hook of a list of parts, or of all those of some classes, for a kernel to `run`."""
+        if not isinstance(of, list):
+            of = [part for part in self.parts.values() if isinstance(part, of)]
         self._schedules.append((made := Schedule.empty(), hook, of))
         return made
 
@@ -170,6 +182,11 @@ class Assembly:
             raise PartError(f"{port.where}: {unknown('signal', port.name, sorted(self.signals))}")
         return np.full(port.shape or 1, np.nan)
 
+    def _sized(self, port: Port) -> Port:
+        for word in {axis for axis in port.shape if isinstance(axis, str)} - self.axes.keys():
+            raise PartError(f"{port.where}: {unknown('axis', word, self.axes)}")
+        return replace(port, shape=tuple(self.axes.get(axis, axis) for axis in port.shape))
+
     def _prepare(self, name: str, part: Part) -> None:
         for field, slot in part._slots.items():
             if slot.port:
@@ -177,7 +194,8 @@ class Assembly:
                     _check_port(field, slot)
                     if slot.port.written:
                         kind = slot.kind if slot.kind in NUMBERS else float
-                        part._block.point(field, slot, self.signals.add(slot.port, kind, name))
+                        port = self._sized(slot.port)
+                        part._block.point(field, slot, self.signals.add(port, kind, name))
         for field, kind in _fields_of(part, Record):
             with blaming(part._where):
                 if shared := [record for record in self._shared if type(record) is kind]:
@@ -190,12 +208,12 @@ class Assembly:
     def _complete(self, part: Part) -> None:
         for field, slot in part._slots.items():
             if slot.port and not slot.port.written:
-                part._block.point(field, slot, self.read(slot.port))
+                part._block.point(field, slot, self.read(self._sized(slot.port)))
             elif slot.kind not in NUMBERS and field not in part._block.held:
                 raise PartError(f"{part._where}: build gives no value to {field!r}")
         if part.every < 1:
             raise PartError(f"{part._where}: `every` must be at least 1")
-        hooks = {hook for _, hook, kinds in self._schedules if isinstance(part, kinds)}
+        hooks = {hook for _, hook, parts in self._schedules if part in parts}
         for name, member in _members(type(part)):
             if name in hooks and not is_kernel(member):
                 raise PartError(f"{place(member)}: {name} needs the @kernel decorator")

@@ -5,8 +5,8 @@ from typing import Any, ClassVar, dataclass_transform
 
 import numpy as np
 
+from ballhound_core.compiler.layout import NUMBERS, Block, Slot, layout, numba_type
 from ballhound_core.errors import InputError, unknown
-from ballhound_core.layout import NUMBERS, Block, Slot, layout, numba_type
 from ballhound_core.settings import Settings
 
 State = dict[str, np.ndarray]

@@ -13,6 +13,8 @@ from ballhound_core.errors import InputError, PartError, caller, is_ours, unknow
 MAX_VALUES = 2**18
 TRUTH = "truth."  # signals that the world's parts and the log may see, and the brain may not
 
+Shape = int | str | Sequence[int | str]
+
 
 @dataclass(frozen=True)
 class Port:
@@ -20,7 +22,7 @@ class Port:
 
     name: str
     written: bool
-    shape: tuple[int, ...] = ()
+    shape: tuple[Any, ...] = ()  # an axis may be a word, such as a brain's "channels"
     optional: bool = False
     unit: str = ""
     about: str = ""
@@ -30,7 +32,7 @@ class Port:
 
 def reads(
     name: str,
-    shape: int | Sequence[int] = (),
+    shape: Shape = (),
     *,
     optional: bool = False,
     log: bool = True,
@@ -40,14 +42,14 @@ def reads(
     return Port(name, False, as_shape(shape), optional, log=log, where=where or caller())
 
 
-def writes(
-    name: str, about: str = "", unit: str = "", shape: int | Sequence[int] = (), log: bool = True
-) -> Any:
+def writes(name: str, about: str = "", unit: str = "", shape: Shape = (), log: bool = True) -> Any:
     """A field that is a new signal. An array needs its `shape`."""
     return Port(name, True, as_shape(shape), unit=unit, about=about, log=log)
 
 
-def as_shape(shape: int | Sequence[int]) -> tuple[int, ...]:
+def as_shape(shape: Shape) -> tuple[Any, ...]:
+    if isinstance(shape, str):
+        return (shape,)
     return tuple(shape) if isinstance(shape, Sequence) else (int(shape),)
 
 

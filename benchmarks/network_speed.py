@@ -1,4 +1,4 @@
-"""The network alone, with R-STDP on every synapse, beside the same model in Brian2."""
+"""A described network alone, with R-STDP on every synapse, beside the same model in Brian2."""
 
 import json
 import subprocess
@@ -10,15 +10,15 @@ import numpy as np
 
 from ballhound_core.jit import kernel
 from benchmarks.timing import Row, paired, seconds
-from brain import snn
+from brain import BrainSettings, CognitiveBrain
+from brain.network.settings import SnnSettings
+from brain.network.snn import Network
 from brain.rules.eligibility import close_window
-from brain.rules.perturbation import Perturbation
-from brain.settings import SnnSettings
 
 SETTINGS = SnnSettings(substeps=5, learning_rate=0.01)  # steps of 1 ms
 SYNAPSES = 100
 BOUND = 1.0  # mV
-before_spikes, on_spikes = Perturbation.before_spikes, Perturbation.on_spikes
+step_network = Network.step
 WINDOWS = {512: 2000, 4624: 400, 50_000: 40}
 
 
@@ -38,15 +38,10 @@ def draw(size: int, windows: int) -> dict[str, np.ndarray]:
 
 @kernel
 def simulate(settings, net, rule, signal):
-    spikes = 0
     for modulator in signal:
-        close_window(settings, net, rule, modulator)
-        for _ in range(settings.window_steps * settings.substeps):
-            before_spikes(rule)
-            snn.fire(settings, net)
-            on_spikes(rule)
-            spikes += net.n_spikes
-    return spikes
+        close_window(rule, modulator)
+        for _ in range(settings.window_steps):
+            step_network(net)
 
 
 def compare(size: int, brian2_python: str, folder: str) -> Row:
@@ -54,16 +49,19 @@ def compare(size: int, brian2_python: str, folder: str) -> Row:
     np.savez(f"{folder}/network.npz", settings=SETTINGS.model_dump_json(), bound=BOUND, **given)
 
     def ours():
-        plastic = snn.connect(size, given["source"], given["target"], given["weight"])
-        net = snn.new_network(
-            given["v"], given["drive"], snn.connect(size, [], [], []), plastic, BOUND
-        )
-        net.exploration[:] = given["push"]
-        rule, spikes = Perturbation(net=net, snn=SETTINGS), []
-        rule.build(None)
+        """Only motor neurons explore, so they are the whole network here."""
+        loop = {"from": "motor", "to": "motor", "density": SYNAPSES / size, "rule": "perturbation"}
+        snn = SETTINGS.model_copy(update={"motor_pool": size // 4})
+        network = {"populations": {}, "projections": [loop]}
+        brain = CognitiveBrain(BrainSettings(network=network, snn=snn)).assembly
+        net, rule, first = brain.net, brain.rules["motor-motor"], brain.anatomy.layers["motor"][0]
+        net.neurons.v[first:] = rule.twins.v[:] = given["v"]
+        net.bias[first:], net.exploration[first:] = given["drive"], given["push"]
+        synapses, rule.net.bound = rule.net.plastic, BOUND
+        synapses.target[:], synapses.weight[:] = first + given["target"], given["weight"]
         simulate(SETTINGS, net, rule, given["signal"][:0])
-        time = seconds(lambda: spikes.append(simulate(SETTINGS, net, rule, given["signal"])))
-        rates["ours"] = spikes[0] / size / (WINDOWS[size] * SETTINGS.window)
+        time = seconds(lambda: simulate(SETTINGS, net, rule, given["signal"]))
+        rates["ours"] = brain.parts["health"].spikes / size / (WINDOWS[size] * SETTINGS.window)
         return time
 
     def peer():

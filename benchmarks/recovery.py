@@ -14,7 +14,7 @@ from ballhound.evaluation.trials import frozen_life, frozen_trials, summarise
 from ballhound.evaluation.walking import Runway
 from ballhound.life import Life
 from ballhound_core.observation import LEGS
-from brain.gait_learning import learned_shape
+from brain.robot.gait_learning import learned_shape
 
 FIRST_SEED, TRIALS = 1001, 6
 ALLOWED = {
@@ -29,7 +29,7 @@ SLOPE = '<mujoco><worldbody><geom type="plane" size="0 0 1" euler="0 -5 0"/></wo
 
 def measure(life, changed):
     """Speed and cost of transport at a full command; time to the ball and falls in short trials."""
-    walk = Runway(life.config, changed).walk(learned_shape(life.mind))
+    walk = Runway(life.config, changed).walk(learned_shape(life.assembly))
     frozen = frozen_life(life.config, life.export(), {"world.episode_steps": 2000})
     figures = summarise(frozen.config, frozen_trials(frozen, TRIALS, 0))
     return walk.speed, walk.cost_of_transport, figures["time_to_ball"] or np.inf, figures["falls"]

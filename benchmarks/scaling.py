@@ -42,7 +42,11 @@ def tenfold() -> Iterator[Row]:
         return train(50_000, **{f"brain.world_model.pra.{key}": count for key in keys})
 
     for what, size, run in (
-        ("hidden neurons", 4200, lambda n: train(20_000, **{"brain.snn.hidden": n} | WIRED)),
+        (
+            "hidden neurons",
+            4200,
+            lambda n: train(20_000, **{"brain.network.populations.hidden.size": n} | WIRED),
+        ),
         ("world-model frames", 64, frames),
         ("steps", 150_000, train),
         ("seeds in a sweep", 2, lambda n: sweep(n, 20_000, 1, trials=4)),

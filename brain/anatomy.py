@@ -1,19 +1,14 @@
 """What a brain senses and commands, and which neurons serve each."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from brain.settings import BrainSettings, InputSettings, SnnSettings
-
-POOLS = ("left", "right", "faster", "slower")  # the robot's
-# The body's own motion, which the robot's brain always codes first.
-MOTION = {
-    "speed": InputSettings(low=-0.5, high=1.5, neurons=4),
-    "turn_rate": InputSettings(low=-2, high=2, neurons=4),
-}
+from ballhound_core.errors import InputError
+from brain.network.settings import INPUT, MOTOR
+from brain.settings import BrainSettings, InputSettings
 
 
 class Channel(NamedTuple):
@@ -22,7 +17,7 @@ class Channel(NamedTuple):
     signal: str
     place: int  # within the signal
     coded: InputSettings
-    bodily: bool
+    bodily: bool  # the body's own motion, which comes first
     neurons: range
 
 
@@ -38,38 +33,42 @@ class Command(NamedTuple):
 
 
 class Anatomy:
+    """`layers` has each population's neurons, and `populations` each motor pool's too.
+
+    A choice is a stretch of the commands, of which one wins.
+    With `stepped`, the senses stand still through a tick, as an agent's do for one step of its
+    environment. Then it is the last commands that act, and the next tick that brings the reward.
+    """
+
     def __init__(
-        self, snn: SnnSettings, inputs: dict[str, InputSettings], commands: Sequence[Command]
+        self,
+        settings: BrainSettings,
+        inputs: Mapping[str, InputSettings],
+        commands: Sequence[Command],
+        bodily: Collection[str] = (),
+        choices: Sequence[tuple[int, int]] = (),
+        stepped: bool = False,
     ) -> None:
-        self.commands = commands
+        self.commands, self.choices, self.stepped = commands, choices, stepped
         self.pools = [pool for command in commands for pool in command.pools]
         self.channels: list[Channel] = []
         end = 0
         for name, coded in inputs.items():
             for place in range(coded.size):
                 neurons = range(end, end := end + coded.neurons)
-                self.channels.append(Channel(name, place, coded, name in MOTION, neurons))
-        sizes = {"input": end, "hidden": snn.hidden, "inhibitory": snn.interneurons}
-        sizes["motor"] = len(self.pools) * snn.motor_pool
+                self.channels.append(Channel(name, place, coded, name in bodily, neurons))
+        self.heard = [c for c in self.channels if settings.snn.proprioception or not c.bodily]
+        sizes = {name: population.size for name, population in settings.network.populations.items()}
+        for name in sizes.keys() & self.pools:
+            raise InputError(f"{name!r} is a motor pool: give the population another name")
+        sizes = {INPUT: end, **sizes, MOTOR: len(self.pools) * settings.snn.motor_pool}
         spans = pairwise(accumulate(sizes.values(), initial=0))
         self.layers = {name: np.arange(*span) for name, span in zip(sizes, spans, strict=True)}
-        pools = np.split(self.layers["motor"], len(self.pools))
+        pools = np.split(self.layers[MOTOR], len(self.pools))
         self.populations = self.layers | dict(zip(self.pools, pools, strict=True))
         self.size = sum(sizes.values())
 
-    def heard(self, proprioception: bool) -> list[Channel]:
-        """The channels that reach the hidden layer."""
-        return [channel for channel in self.channels if proprioception or not channel.bodily]
-
-
-def robot_anatomy(settings: BrainSettings) -> Anatomy:
-    motor = settings.motor
-    turn = Command("turn_command", POOLS[:2], motor.exploration, effort=motor.turn_effort)
-    speed = Command(
-        "speed_command",
-        POOLS[2:],
-        motor.speed_exploration,
-        motor.resting_speed,
-        motor.min_speed,
-    )
-    return Anatomy(settings.snn, MOTION | settings.heard, (turn, speed))
+    def reach(self, population: str) -> range:
+        """Those of its neurons that projections join."""
+        first, last = self.layers[population][[0, -1]].tolist()
+        return range(self.heard[0].neurons.start if population == INPUT else first, last + 1)

@@ -1,66 +1,111 @@
-"""The parts of a brain, in the order in which they run on each step."""
+"""The parts of a brain, in the order in which they run on each step.
+
+    senses ─► perceive ─┐                                  ┌─► act ─► joints
+                        ├─► sleep ─► policy ─► commands ───┤
+    model ──► dream ────┘                                  └─► model
+
+`sleep` alone writes what the policy reads: `channels`, `teaching` and `terminal`. By day it passes
+on what was perceived. On the step of a night it first runs the policy on dreams.
+"""
 
 from collections.abc import Mapping
 
-from ballhound_core.parts import Listed, Part, chosen, in_order
-from brain.anatomy import robot_anatomy
-from brain.background import Background
-from brain.belief import Belief
-from brain.coding import Coder
-from brain.critic import Critic
-from brain.error_history import ErrorHistory
-from brain.events import Events
-from brain.foresight import Foresight
-from brain.gait_learning import GaitLearning
-from brain.growth import Growth
-from brain.health import Health
-from brain.legs import Legs
-from brain.lesion import interventions
-from brain.mind import Mind
-from brain.motor import Exploration, Readout
-from brain.rules import Rule
-from brain.settings import RULES, BrainSettings
-from brain.sleep import Sleep
-from brain.spiking import Spiking
-from brain.teacher import Teacher
+from ballhound_core.parts import Entries, Part, chosen, in_order
+from brain.agent.parts import Ranges, Rewarder
+from brain.anatomy import Anatomy
+from brain.assembly import BrainAssembly
+from brain.learning.broadcast import Broadcast
+from brain.learning.critic import Critic
+from brain.learning.exploration import Exploration
+from brain.learning.sleep import Sleep
+from brain.network.growth import Growth
+from brain.network.health import Health
+from brain.network.lesions import interventions
+from brain.network.wiring import network_parts, wire
+from brain.perception.belief import Belief
+from brain.perception.experience import Experience
+from brain.perception.model import DreamModel
+from brain.perception.senses import Senses
+from brain.robot.anatomy import robot_anatomy
+from brain.robot.error_history import ErrorHistory
+from brain.robot.gait_learning import GaitLearning
+from brain.robot.legs import Legs
+from brain.robot.sighting import Sighting, VisionBoost
+from brain.robot.teacher import Teacher
+from brain.robot.world_model import RobotWorldModel
+from brain.settings import CODERS, CRITICS, MODELS, READOUTS, BrainSettings
 from brain.vision.nearest import Nearest
 from brain.vision.settings import ENCODERS
 
 
-def robot_mind(settings: BrainSettings, seed: int, probes: Mapping[str, type[Part]] = {}) -> Mind:
-    vision = settings.vision
-    parts = in_order(
-        {
-            "encoder": chosen(vision.encoder, Part, ENCODERS) if vision.enabled else None,
-            "nearest": Nearest if vision.enabled and vision.nearest else None,
-            "belief": Belief,
-            "world_model": Foresight if settings.world_model.enabled else None,
-            "errors": ErrorHistory if settings.world_model.enabled else None,
-            "events": Events if settings.world_model.has_head else None,
-            "teacher": Teacher,
-        },
-        learning_parts(settings, probes),
-        {name: chosen(choice) for name, choice in settings.parts.items()},
-        {"gait": GaitLearning, "legs": Legs},
-    )
-    return Mind(settings, robot_anatomy(settings), parts, seed)
-
-
-def learning_parts(
-    settings: BrainSettings, probes: Mapping[str, type[Part]]
-) -> dict[str, Listed | type[Part] | None]:
-    """From a belief and a teaching signal to commands. An `Agent` has the same."""
-    return {
-        "sleep": Sleep if settings.sleep.enabled and settings.world_model.has_head else None,
-        "coder": Coder,
-        "exploration": Exploration,
-        **interventions(settings),
-        **probes,
-        "background": Background if settings.snn.noise else None,
-        "spiking": Spiking,
-        "rule": chosen(settings.snn.rule, Rule, RULES),
-        "health": Health,
-        "critic": Critic,
-        "growth": Growth if settings.snn.growth.enabled else None,
-        "readout": Readout,
+def robot_brain(
+    settings: BrainSettings, seed: int, probes: Mapping[str, type[Part]] = {}
+) -> BrainAssembly:
+    vision, modelled = settings.vision, settings.world_model.enabled
+    perceive: Entries = {
+        "encoder": chosen(vision.encoder, Part, ENCODERS) if vision.enabled else None,
+        "nearest": Nearest if vision.enabled and vision.nearest else None,
+        "senses": Senses,
+        **_believing(settings),
+        "sighting": Sighting,
+        "world_model": RobotWorldModel if modelled else None,
+        "errors": ErrorHistory if modelled else None,
+        "teacher": Teacher,
     }
+    awake: Entries = {"boost": VisionBoost, **probes}
+    act: Entries = {"gait": GaitLearning, "legs": Legs}
+    return _assembled(settings, robot_anatomy(settings), seed, perceive, awake, act)
+
+
+def agent_brain(
+    settings: BrainSettings, anatomy: Anatomy, seed: int, probes: Mapping[str, type[Part]] = {}
+) -> BrainAssembly:
+    perceive: Entries = {
+        "senses": Senses,
+        "teacher": Rewarder,
+        "ranges": Ranges,
+        **_believing(settings),
+    }
+    return _assembled(settings, anatomy, seed, perceive, probes, {})
+
+
+def _believing(settings: BrainSettings) -> Entries:
+    modelled = settings.world_model.enabled
+    return {
+        "experience": Experience if modelled else None,
+        "model": chosen(settings.sleep.model, DreamModel, MODELS) if modelled else None,
+        "belief": Belief,
+    }
+
+
+def _assembled(
+    settings: BrainSettings,
+    anatomy: Anatomy,
+    seed: int,
+    perceive: Entries,
+    awake: Entries,
+    act: Entries,
+) -> BrainAssembly:
+    """`awake` are parts that touch the network, but not in its dreams."""
+    grows = any(population.grows for population in settings.network.populations.values())
+    policy = in_order(
+        {"coder": chosen(settings.coding.coder, Part, CODERS), "exploration": Exploration},
+        network_parts(settings.network),
+        {
+            "critic": chosen(settings.signal.critic, Critic, CRITICS),
+            "broadcast": Broadcast,
+            "growth": Growth if grows else None,
+            "readout": chosen(settings.motor.readout, Part, READOUTS),
+        },
+    )
+    parts = in_order(
+        perceive,
+        {"sleep": Sleep},
+        awake,
+        interventions(settings),
+        policy,
+        {"health": Health},
+        {name: chosen(choice) for name, choice in settings.parts.items()},
+        act,
+    )
+    return BrainAssembly(settings, anatomy, parts, [*policy], seed, wire)

@@ -1,115 +1,25 @@
-import math
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ballhound_core.choice import BuiltIn, Choice
-from ballhound_core.settings import STEP_SECONDS, Settings
+from ballhound_core.code.choice import BuiltIn, Choice
+from ballhound_core.scope import Exploring, Learning, Needs, Robot, Suited, Wiring
+from ballhound_core.settings import Settings
 from ballhound_core.task_pe_settings import TaskPeSettings
-from brain.lesion_settings import LesionSettings, StimulusSettings
+from brain.network.lesion_settings import LesionSettings, StimulusSettings
+from brain.network.settings import NetworkSettings, SnnSettings
 from brain.pra.settings import EventHeadSettings, PraSettings
 from brain.vision.settings import VisionSettings
 from cpg.settings import CpgSettings, GaitSettings
 
-MAX_NEURONS = 200_000
-MAX_SYNAPSES = 20_000_000
 SIGHTING = ("ball_distance", "ball_heading")
-RULES = {
-    "perturbation": "brain.rules.perturbation:Perturbation",
-    "pair": "brain.rules.stdp:Pair",
-    "td-ltp": "brain.rules.stdp:TdLtp",
-}
+SCALES = ("line", "log", "ring")
+LINE, LOG, RING, MOTION = range(4)  # MOTION is the body's own: a cause of change, as commands are
 
-
-class GrowthSettings(Settings):
-    enabled: bool = True
-    """Hidden neurons grow where they are needed. Otherwise each is wired to two input neurons."""
-    answer: float = Field(default=280.0, ge=1, le=1e6)
-    """A neuron is added while the whole layer gives fewer spikes a second than this."""
-    drive: float = Field(default=32.0, gt=0, le=1000)
-    """A grown neuron's drive on its own pattern, mV above threshold."""
-    veto: float = Field(default=3.3, gt=0, le=100)
-    """The inhibition from one wholly different channel, as a multiple of that drive."""
-
-
-class SnnSettings(Settings):
-    rule: Annotated[Choice, BuiltIn(RULES)] = Choice(part="perturbation")
-    """The plasticity rule: a built-in one's name, or your own `file.py:Class`."""
-    hidden: int = Field(default=256, ge=1, le=MAX_NEURONS)
-    """Hidden neurons: the most that can grow."""
-    growth: GrowthSettings = GrowthSettings()
-    dale: bool = True
-    """Dale's law: half of the hidden neurons only excite, and half only inhibit."""
-    inhibitory: int = Field(default=16, ge=0, le=MAX_NEURONS)
-    """Interneurons, which hold the activity level of a hidden layer that does not grow."""
-    motor_pool: int = Field(default=6, ge=1, le=MAX_NEURONS // 4)
-    """Neurons in each of the four motor pools."""
-    fan_out: int = Field(default=24, ge=4, le=1000, multiple_of=4)
-    """Four times the plastic synapses from a hidden neuron to each pool, up to its size."""
-    proprioception: bool = False
-    """Some hidden neurons listen to the body's speed and turn. It slows learning about the ball."""
-    substeps: int = Field(default=1, ge=1, le=50)
-    """Network steps in each 5 ms step."""
-    membrane_tau: float = Field(default=0.02, ge=0.005, le=1)
-    """Membrane time constant, s."""
-    synapse_tau: float = Field(default=0.018, ge=0.005, le=1)
-    """Time constant of synaptic currents, s."""
-    threshold: float = Field(default=20.0, gt=0, le=1000)
-    """Firing threshold, mV above rest."""
-    noise: float = Field(default=0.0, ge=0, le=1000)
-    """Standard deviation that background noise gives a hidden neuron's free potential, mV."""
-    refractory: float = Field(default=0.005, ge=0, le=0.1)
-    """Refractory period, s."""
-    inhibition: float = Field(default=1.0, ge=0, le=100)
-    """Strength of the interneurons' synapses, as a multiple of the usual."""
-    learning_rate: float = Field(default=0.014, ge=0, le=1e4)
-    """Size of R-STDP's weight changes, in units of `max_weight`."""
-    max_weight: float = Field(default=15.0, gt=0, le=1e4)
-    """Bound on plastic weights, as mV of motor input per Hz of mean hidden activity."""
-    softness: float = Field(default=0.16, ge=0, le=1)
-    """How much a weight's growth slows towards its bound: 0 is a hard bound, 1 a soft one."""
-    depression: float = Field(default=0.5, ge=0, le=100)
-    """For the rule `pair`: the post-before-pre side of its window, as a share of the other."""
-    stdp_tau: float = Field(default=0.03, ge=0.01, le=1)
-    """Time constant of the presynaptic trace, s."""
-    eligibility_tau: float = Field(default=0.2, ge=0.01, le=100)
-    """Time constant of the eligibility trace, s."""
-    window_steps: int = Field(default=10, ge=1, le=20)
-    """Steps between applications of the learning signal."""
-
-    @property
-    def interneurons(self) -> int:
-        return 0 if self.growth.enabled else self.inhibitory
-
-    @property
-    def dt(self) -> float:
-        return STEP_SECONDS / self.substeps
-
-    @property
-    def held_steps(self) -> int:
-        return round(self.refractory / self.dt)
-
-    @property
-    def synapse_keep(self) -> float:
-        """The share of a current that is left after a network step."""
-        return math.exp(-self.dt / self.synapse_tau)
-
-    @property
-    def trace_growth(self) -> float:
-        """The inverse of the same for the presynaptic trace."""
-        return math.exp(self.dt / self.stdp_tau)
-
-    @property
-    def window(self) -> float:
-        return STEP_SECONDS * self.window_steps
-
-    @model_validator(mode="after")
-    def _fits(self) -> Self:
-        if self.hidden + self.inhibitory + 4 * self.motor_pool > MAX_NEURONS:
-            raise ValueError(f"the limit is {MAX_NEURONS:,} neurons in all")
-        if self.hidden * self.fan_out > MAX_SYNAPSES:
-            raise ValueError(f"the limit is {MAX_SYNAPSES:,} plastic synapses (hidden × fan_out)")
-        return self
+CODERS = {"population": "brain.network.coding:Coder"}
+CRITICS = {"linear": "brain.learning.critic:LinearCritic", "none": "brain.learning.critic:Critic"}
+READOUTS = {"pools": "brain.network.readout:Readout"}
+MODELS = {"laws": "brain.pra.head.model:EventHead"}
 
 
 class InputSettings(Settings):
@@ -125,18 +35,24 @@ class InputSettings(Settings):
     """Values in the signal, each of which gets a population."""
     neurons: int = Field(default=8, ge=2, le=256)
     """Neurons in each population."""
+    valid: str = ""
+    """A signal that is 0 while this one is stale. The model then carries the belief on."""
+    optional: bool = False
+    """The world need not give it. Its neurons are then silent."""
 
 
 class CodingSettings(Settings):
+    coder: Wiring[Annotated[Choice, BuiltIn(CODERS)]] = Choice(part="population")
+    """What turns channels into the input neurons' drives: this, or your own `file.py:Class`."""
     peak: float = Field(default=112.0, ge=0, le=1e4)
     """Drive at the centre of an input neuron's tuning curve, mV."""
-    heading_width: float = Field(default=2.4, gt=0.5, le=4)
+    heading_width: Robot[float] = Field(default=2.4, gt=0.5, le=4)
     """Neurons from the centre of a heading neuron's triangular tuning curve to its foot."""
     width: float = Field(default=2.3, gt=0.5, le=8)
     """The same for the distance and body neurons."""
-    nearest: float = Field(default=0.26, gt=0, le=1)
+    nearest: Robot[float] = Field(default=0.26, gt=0, le=1)
     """The first distance neuron's favourite, m. The rest follow on a log scale."""
-    farthest: float = Field(default=3.2, gt=1, le=100)
+    farthest: Robot[float] = Field(default=3.2, gt=1, le=100)
     """The last one's, m."""
 
     def range_of(self, coded: InputSettings) -> tuple[float, float]:
@@ -145,19 +61,17 @@ class CodingSettings(Settings):
 
 
 class SignalSettings(Settings):
-    error: Literal["task", "world_model"] = "task"
+    error: Robot[Literal["task", "world_model"]] = "task"
     """Which prediction error teaches when there is a ball."""
-    reward_weight: float = Field(default=0.1, ge=0, le=1)
+    reward_weight: Robot[float] = Field(default=0.1, ge=0, le=1)
     """The reward's share of the combined signal; −PE has the rest."""
-    use_reward: bool = True
+    use_reward: Robot[bool] = True
     """Whether the reward (and the drive) enter the signal at all."""
-    drive_weight: float = Field(default=0.05, ge=0, le=100)
+    drive_weight: Robot[float] = Field(default=0.05, ge=0, le=100)
     """Weight with which the world model's drive is added to the reward."""
-    critic: bool = True
-    """Subtract what was expected: broadcast a critic's TD error rather than the raw signal."""
-    scale_free: bool = True
-    """Broadcast errors in units of their usual size, and know that a fall or goal ends all pay."""
-    youth: float = Field(default=200.0, gt=0, le=1e12)
+    critic: Annotated[Choice, BuiltIn(CRITICS)] = Choice(part="linear")
+    """What takes off the expected: a TD critic, `none` as a control, or your own."""
+    youth: Suited[float] = Field(default=200.0, gt=0, le=1e12)
     """Waking seconds since the world last changed after which learning is half as fast."""
     old_pace: float = Field(default=0.15, ge=0, le=1)
     """The share of its pace that learning keeps for ever."""
@@ -171,7 +85,7 @@ class SignalSettings(Settings):
     """Time constant of the hidden spike traces that the critic reads, s."""
     limit: float = Field(default=2.4, gt=0, le=1e4)
     """The broadcast signal is clipped to ± this."""
-    while_unseen: bool = True
+    while_unseen: Robot[bool] = True
     """Go on learning while the ball is unseen."""
     shuffle: bool = False
     """A control: broadcast the signal of a random moment of the last few minutes."""
@@ -182,40 +96,40 @@ class SignalSettings(Settings):
 
 
 class MotorSettings(Settings):
-    exploration: float = Field(default=11.0, ge=0, le=1000)
+    readout: Wiring[Annotated[Choice, BuiltIn(READOUTS)]] = Choice(part="pools")
+    """What turns motor spikes into commands: this, or your own `file.py:Class`."""
+    exploration: Exploring[float] = Field(default=11.0, ge=0, le=1000)
     """Standard deviation of the exploration current in the turning pools, mV."""
-    speed_exploration: float = Field(default=2.0, ge=0, le=1000)
+    speed_exploration: Robot[Exploring[float]] = Field(default=2.0, ge=0, le=1000)
     """The same in the speed pools, mV."""
-    dream_exploration: float = Field(default=2.0, ge=0, le=100)
+    dream_exploration: Exploring[float] = Field(default=2.0, ge=0, le=100)
     """How many times stronger exploration is in a dream, where a mistake costs nothing."""
-    calming: float = Field(default=0.5, ge=0, le=4)
+    calming: Exploring[float] = Field(default=0.5, ge=0, le=4)
     """Exploration weakens with this power of the pace of learning."""
-    exploration_tau: float = Field(default=0.2, ge=0.01, le=100)
+    exploration_tau: Exploring[float] = Field(default=0.2, ge=0.01, le=100)
     """Time constant of the exploration currents, s."""
     full_scale: float = Field(default=24.0, gt=0, le=1000)
     """The difference in rate between opposed pools that is a full command, Hz."""
-    resting_speed: float = Field(default=0.35, ge=-1, le=1)
+    resting_speed: Robot[float] = Field(default=0.35, ge=-1, le=1)
     """The speed command when the two speed pools fire alike."""
-    min_speed: float = Field(default=-0.15, ge=-1, le=1)
+    min_speed: Robot[float] = Field(default=-0.15, ge=-1, le=1)
     """The least speed command. Below 0 the robot can back away; above, it cannot stop."""
-    turn_effort: float = Field(default=0.6, ge=0, le=1000)
+    turn_effort: Robot[Learning[float]] = Field(default=0.6, ge=0, le=1000)
     """What the square of the turn command takes from the teaching signal."""
     readout_tau: float = Field(default=0.05, ge=0.005, le=10)
     """Time constant with which the pools' rates are read, s."""
 
 
-class ForesightSettings(Settings):
+class WorldModelSettings(Settings):
     enabled: bool = True
     """Whether the brain has a world model."""
     tick_steps: int = Field(default=10, ge=1, le=1000)
     """Steps between the world model's events."""
-    horizon_ticks: int = Field(default=9, ge=1, le=1000)
+    horizon_ticks: Robot[Learning[int]] = Field(default=9, ge=1, le=1000)
     """How many of those ticks ahead it predicts."""
-    static_channels: int = Field(default=0, ge=0, le=100)
+    static_channels: Robot[Wiring[int]] = Field(default=0, ge=0, le=100)
     """A control: channels of pure noise that the frames observe beside the five real ones."""
-    steers: bool = False
-    """With no ball, the drives' lookahead gives the commands, and the network steers nothing."""
-    pra: PraSettings = PraSettings(
+    pra: Robot[Learning[PraSettings]] = PraSettings(
         max_frames=16,
         spawns=1,
         hidden=16,
@@ -224,25 +138,23 @@ class ForesightSettings(Settings):
         evict_baseline=8,
         evict_coeff=0.3,
     )
-    event_head: EventHeadSettings = EventHeadSettings()
-
-    @property
-    def has_head(self) -> bool:
-        return self.enabled and self.event_head.enabled
+    event_head: Learning[EventHeadSettings] = EventHeadSettings()
 
 
 class SleepSettings(Settings):
     enabled: bool = True
-    """After each consolidation, the network practises in the world model's event head."""
+    """After each consolidation, the network practises in the model."""
+    model: Wiring[Annotated[Choice, BuiltIn(MODELS)]] = Choice(part="laws")
+    """What is dreamt in, and carries a stale channel on: this, or your own `file.py:Class`."""
     depth: float = Field(default=70.0, ge=0, le=10_000)
     """Ticks dreamt in a night for each grown neuron, over the share of memories that are new."""
     trend: float = Field(default=0.1, ge=-1, le=1)
     """Nights grow with this power of the number of events remembered."""
     dream_ticks: int = Field(default=45, ge=1, le=100_000)
     """The most ticks in one dream."""
-    new_angles: float = Field(default=1.0, ge=0, le=1)
+    new_angles: Robot[float] = Field(default=1.0, ge=0, le=1)
     """The share of dreams whose remembered start has its angles drawn afresh."""
-    new_sizes: float = Field(default=0.55, ge=0, le=1)
+    new_sizes: Robot[float] = Field(default=0.55, ge=0, le=1)
     """The same for channels on a log scale, which are drawn from their whole range."""
     kept: float = Field(default=0.15, ge=0, le=1)
     """The share of each plastic weight that the first night in a changed world keeps."""
@@ -251,11 +163,11 @@ class SleepSettings(Settings):
 
 
 class BrainSettings(Settings):
-    learn: bool = True
+    learn: Learning[bool] = True
     """Whether the plastic synapses change. Exploration goes on either way."""
-    imagine: bool = True
-    """While the ball is unseen, roll the last sighting forward with the world model."""
-    inputs: dict[str, InputSettings] = {
+    imagine: Robot[bool] = True
+    """While a channel is stale, as an unseen ball's is, the model moves its belief on."""
+    inputs: Wiring[dict[str, InputSettings]] = {
         "ball_heading": InputSettings(scale="ring"),
         "ball_distance": InputSettings(scale="log"),
     }
@@ -266,16 +178,17 @@ class BrainSettings(Settings):
     """The share of each population or projection to silence: see [instruments](instruments.md)."""
     stimuli: dict[str, StimulusSettings] = {}
     """The current to inject into each population, mV."""
-    vision: VisionSettings = VisionSettings()
-    task_pe: TaskPeSettings = TaskPeSettings()
-    coding: CodingSettings = CodingSettings()
-    snn: SnnSettings = SnnSettings()
-    signal: SignalSettings = SignalSettings()
-    motor: MotorSettings = MotorSettings()
-    world_model: ForesightSettings = ForesightSettings()
-    sleep: SleepSettings = SleepSettings()
-    cpg: CpgSettings = CpgSettings()
-    gait: GaitSettings = GaitSettings()
+    vision: Robot[Annotated[VisionSettings, Needs("brain.vision.enabled")]] = VisionSettings()
+    task_pe: Robot[TaskPeSettings] = TaskPeSettings()
+    coding: Suited[CodingSettings] = CodingSettings()
+    network: Wiring[NetworkSettings] = NetworkSettings()
+    snn: Suited[SnnSettings] = SnnSettings()
+    signal: Learning[SignalSettings] = SignalSettings()
+    motor: Suited[MotorSettings] = MotorSettings()
+    world_model: WorldModelSettings = WorldModelSettings()
+    sleep: Suited[Learning[SleepSettings]] = SleepSettings()
+    cpg: Robot[CpgSettings] = CpgSettings()
+    gait: Robot[Learning[GaitSettings]] = GaitSettings()
 
     @property
     def heard(self) -> dict[str, InputSettings]:

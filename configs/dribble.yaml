@@ -14,7 +14,8 @@ brain:
     goal_heading: {scale: ring, neurons: 12}
     goal_distance: {scale: log, low: 0.5, high: 6, neurons: 3}
   coding: {heading_width: 2.3}
-  snn: {hidden: 1536, dale: false, learning_rate: 0.015, max_weight: 8, eligibility_tau: 0.38}
+  network.populations.hidden: {size: 1536, dale: false}
+  snn: {learning_rate: 0.015, max_weight: 8, eligibility_tau: 0.38}
   signal: {horizon: 5, critic_tau: 0.25, critic_rate: 0.15, youth: 500}
   motor:
     {exploration: 7, speed_exploration: 5, dream_exploration: 1, exploration_tau: 0.25,

@@ -7,7 +7,7 @@ brain:
   inputs:
     focus_distance: {scale: log, low: 0.4, high: 2, neurons: 7}
   vision: {enabled: true, nearest: true}
-  snn: {hidden: 1024}
+  network.populations.hidden.size: 1024
   signal: {while_unseen: false, horizon: 2, youth: 300}
   motor: {speed_exploration: 4, dream_exploration: 1.5, resting_speed: 0.45, turn_effort: 0.2}
   world_model:

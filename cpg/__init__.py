@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ballhound_core.lazy import exports
+from ballhound_core.support.lazy import exports
 
 if TYPE_CHECKING:
     from cpg.generator import Cpg as Cpg

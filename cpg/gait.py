@@ -88,9 +88,8 @@ def compute(
             change = angle - gait.angles[joint]
             gait.targets[joint] = angle + cpg.lead * change / STEP_SECONDS
             gait.angles[joint], gait.rates[joint] = angle, change / STEP_SECONDS
-        if cpg.real_limits:
-            knee = 3 * leg + 2
-            gait.targets[knee] = within_limits(cpg, gait.targets[knee], obs, knee)
+        knee = 3 * leg + 2
+        gait.targets[knee] = within_limits(cpg, gait.targets[knee], obs, knee)
 
 
 @kernel

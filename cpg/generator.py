@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from ballhound_core import observation
 from ballhound_core.arrays import F64
-from ballhound_core.checks import all_finite, copy_checked
 from ballhound_core.errors import InputError
 from ballhound_core.jit import kernel
 from ballhound_core.records import Record
+from ballhound_core.support.checks import all_finite, copy_checked
 from cpg.gait import Gait, compute, new_gait, stand
 from cpg.settings import CpgSettings
 

@@ -36,10 +36,8 @@ class CpgSettings(Settings):
     """How far ahead of the hips the feet stand, m."""
     lead: float = Field(default=0.03, ge=0, le=0.2)
     """Targets run this far ahead, to offset the damping of joints and motors, s."""
-    real_limits: bool = True
-    """Ask no more torque or speed of a knee than a real Go2 has."""
     kp: float = Field(default=80.0, gt=0, le=1000)
-    """The motors' stiffness, for `real_limits`. It follows `sim.kp`."""
+    """The motors' stiffness, by which a knee is kept within its limits. It follows `sim.kp`."""
     kd: float = Field(default=1.0, ge=0, le=100)
     """Their damping. It follows `sim.kd`."""
 

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import get_args
 
 from ballhound.config import Config, fields, value_of
-from ballhound_core.choice import words_of
+from ballhound.config.open_fields import DESCRIPTIONS
+from ballhound_core.code.choice import words_of
 
 INTRO = """# Settings
 
@@ -18,7 +19,7 @@ that holds what differs from the defaults. `--set KEY=VALUE` applies on top.
   number may be written `1e-3` or `5e4`.
 - A path is relative to the file that names it, or with `--set` to the working folder.
 - Unknown and duplicate keys are refused. So is a file over 256 KiB, 20 levels or 20,000 values,
-  and a network over 200,000 neurons or 20 million plastic synapses.
+  and a network over 200,000 neurons or 20 million synapses.
 """
 SIGNS = {"ge": "≥", "gt": ">", "le": "≤", "lt": "<", "multiple_of": "a multiple of"}
 
@@ -34,12 +35,19 @@ def allowed(field):
 
 def page():
     lines = [INTRO]
-    ordered = sorted(fields().items(), key=lambda item: item[0].rpartition(".")[0])
+    known = dict(fields())
+    for key, table in fields().items():
+        if table.annotation in DESCRIPTIONS:
+            entry = get_args(table.annotation)[1].model_fields
+            known |= {f"{key}.NAME.{name}": field for name, field in entry.items()}
+    ordered = sorted(known.items(), key=lambda item: item[0].rpartition(".")[0])
     for section, entries in groupby(ordered, lambda item: item[0].rpartition(".")[0]):
         lines += [f"## {f'`{section}`' if section else 'Top level'}\n"]
         lines += ["| Key | Default | Allowed | Meaning |", "|---|---|---|---|"]
         for key, field in entries:
             name, default = key.rpartition(".")[2], value_of(Config(), key)
+            if ".NAME." in key:
+                default = "needed" if field.is_required() else field.default
             default = f"[{', '.join(default)}]" if isinstance(default, dict) else default
             cells = (
                 f"`{name}`",

@@ -22,8 +22,8 @@ from ballhound.sweep.suite import SUITE
 from ballhound_core import eye
 from ballhound_core import observation as at
 from ballhound_core.task_pe import new_task_pe, update
-from brain.teacher import combine
-from sim.controls import HOLD_STEPS
+from brain.robot.teacher import combine
+from sim.envs.controls import HOLD_STEPS
 
 # The best of a random search on `ball`: benchmarks/rl_tuning.py.
 TUNED = {

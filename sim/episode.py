@@ -10,7 +10,7 @@ from ballhound_core.observation import BODY
 from ballhound_core.parts import Part
 from ballhound_core.schedule import Schedule, run
 from ballhound_core.signals import reads, writes
-from sim.body import Body, has_fallen, is_unstable
+from sim.robot.body import Body, has_fallen, is_unstable
 from worlds.binding import mj_forward, mj_resetData, mj_step
 from worlds.context import World
 from worlds.settings import RewardSettings, WorldSettings

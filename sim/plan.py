@@ -2,9 +2,9 @@
 
 from ballhound_core.parts import Listed, Part, chosen, in_order
 from sim.episode import Episode, Judge
-from sim.exertion import Exertion
-from sim.injuries import Injuries
-from sim.robot_parts import Grip, Motors, Proprioception
+from sim.robot.exertion import Exertion
+from sim.robot.injuries import Injuries
+from sim.robot.parts import Grip, Motors, Proprioception
 from worlds.settings import SENSES, TASKS, WorldSettings
 from worlds.shoves import Shoves
 from worlds.task import Task

@@ -13,14 +13,14 @@ from ballhound_core.parts import Assembly
 from ballhound_core.records import State, nest, section
 from ballhound_core.rng import Rng, seeded
 from cpg.gait import new_gait
-from sim.body import Body, body_views, new_body
 from sim.episode import Episode, start
-from sim.meshes import dress, menagerie_go2
-from sim.model import build_model, is_furnished
 from sim.physics import export_physics, restore_physics
 from sim.plan import world_parts
+from sim.robot.body import Body, body_views, new_body
+from sim.robot.model import build_model, is_furnished
+from sim.robot.start import settle
 from sim.settings import TaskSettings
-from sim.start import settle
+from sim.view.meshes import dress, menagerie_go2
 from worlds.context import World
 from worlds.ground import Ground, ground_views, new_ground
 from worlds.task import Task, declared_metrics

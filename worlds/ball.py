@@ -22,7 +22,6 @@ from worlds.ground import Movable, set_down_around
 from worlds.manners import MANNERS, NEVER, manners, phase_of
 from worlds.mjcf import add_solid, add_touch, make_way
 from worlds.settings import BALL_RADIUS, CURRICULUM, RewardSettings, Rgb, WorldSettings
-from worlds.sight import is_visible
 from worlds.task import Task, sight_from_robot, start_offset
 
 BALL_MASS = 0.3  # kg
@@ -74,8 +73,7 @@ class BallTask(Task):
         self.body, joint = context.movable("ball"), context.data.joint("ball")
         self.qpos, self.qvel = joint.qpos, joint.qvel
         self.touch = context.data.sensor("ball_touch").data
-        blinking = self.world.blink and self.weights.while_unseen
-        told = blinking or "ball_distance" not in context.signals
+        told = self.world.blink or "ball_distance" not in context.signals
         self.error = (
             context.write("task_error", "The teacher's", log=False) if told else np.empty(0)
         )
@@ -124,8 +122,7 @@ def judge_ball(task: BallTask, position: F64, touch: F64) -> None:
     task.untouched = 0 if task.touching else task.untouched + 1
     task.phase = phase_of(task.distance, task.untouched)
     task.ball.closest = min(task.ball.closest, task.distance)
-    paid = task.weights.while_unseen or is_visible(task.world, task.episode_step)
-    task.closeness = task.weights.closeness * math.exp(-task.distance) if paid else 0.0
+    task.closeness = task.weights.closeness * math.exp(-task.distance)
     task.crowding = task.weights.crowding * min(task.distance / ELBOW_ROOM - 1, 0.0)
     if len(task.error):
         task_pe.update(task.teaching, task.pe, task.distance)

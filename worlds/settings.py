@@ -1,10 +1,11 @@
 import math
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, TypeVar
 
 from pydantic import Field, model_validator
 
-from ballhound_core.choice import BuiltIn, Choice
+from ballhound_core.code.choice import BuiltIn, Choice
+from ballhound_core.scope import Needs, NotInTrials
 from ballhound_core.settings import MAX_STEPS, STEP_SECONDS, Settings
 
 TASKS = {
@@ -29,6 +30,23 @@ Leg = Literal["none", "FL", "FR", "RL", "RR"]
 Share = Annotated[float, Field(ge=0, le=1)]
 Rgb = tuple[Share, Share, Share]
 
+T = TypeVar("T")
+OfBall = Annotated[T, Needs("world.ball")]
+OfSighting = Annotated[OfBall[T], Needs("the sense `sighting`", lambda c: c.world.has("sighting"))]
+OfFreeBall = Annotated[
+    OfBall[T], Needs("a task other than `dribble`", lambda c: c.world.task != "dribble")
+]
+A_CHANGE = Needs(
+    "a change under world.change",
+    lambda c: c.world.change != ChangeSettings(step=c.world.change.step),
+)
+A_WEAK_LEG = Needs("world.change.weak_leg", lambda c: c.world.change.weak_leg != "none")
+A_DECOY = Needs("the task `two-balls`", lambda c: c.world.task == "two-balls")
+ROUND_THE_CIRCLE = NotInTrials("they place the ball at bearings round the circle")
+TRIALS_LENGTH = NotInTrials(
+    "the number of trials is --trials, and their length world.episode_steps"
+)
+
 
 class RewardSettings(Settings):
     closeness: float = Field(default=1.0, ge=0, le=1e6)
@@ -47,20 +65,18 @@ class RewardSettings(Settings):
     """In `dribble`, the pay for a goal."""
     collision: float = Field(default=4.0, ge=0, le=1e6)
     """In `obstacles`, the cost of a step with one at the robot's nose. It ends 0.2 m farther."""
-    while_unseen: bool = True
-    """Pay for closeness, and give the teacher's `task_error`, while the ball is unseen too."""
 
 
 class ChangeSettings(Settings):
-    step: int = Field(default=0, ge=0, le=MAX_STEPS)
+    step: Annotated[int, A_CHANGE] = Field(default=0, ge=0, le=MAX_STEPS)
     """The step of the life from which the change holds."""
-    mirror_vision: bool = False
+    mirror_vision: OfBall[bool] = False
     """Swap left and right from then on (or back, in a mirrored world)."""
     swap_balls: bool = False
     """In the task `two-balls`, the decoy pays from then on, and the ball does not."""
     weak_leg: Leg = "none"
     """The leg whose motors weaken."""
-    strength: float = Field(default=0.5, ge=0, le=1)
+    strength: Annotated[float, A_WEAK_LEG] = Field(default=0.5, ge=0, le=1)
     """The share of its torque that the weak leg keeps."""
     locked_knee: Leg = "none"
     """The leg whose calf joint is held at −2.2 rad."""
@@ -92,50 +108,52 @@ class WorldSettings(Settings):
     """Other parts of your own, such as a disturbance."""
     ball: bool = True
     """Whether there is a ball, or any task."""
-    placement: Literal["circle", "curriculum"] = "circle"
+    placement: OfFreeBall[Annotated[Literal["circle", "curriculum"], ROUND_THE_CIRCLE]] = "circle"
     """`circle`: at `start_distance` and a random bearing. `curriculum`: MH-FLOCKE's five spots."""
-    start_distance: float = Field(default=3.0, ge=0.5, le=15)
+    start_distance: OfBall[float] = Field(default=3.0, ge=0.5, le=15)
     """How far off the ball starts, m."""
-    max_distance: float = Field(default=8.0, ge=1, le=1000)
+    max_distance: OfBall[float] = Field(default=8.0, ge=1, le=1000)
     """An episode is truncated when the ball is farther than this, m."""
     episode_steps: int = Field(default=5000, ge=0, le=MAX_STEPS)
     """An episode is truncated after this many steps; 0 for no limit."""
     trial_distance: float = Field(default=3.0, ge=0.5, le=15)
     """How far off the ball starts in a frozen trial, m."""
-    trial_steps: int = Field(default=5000, ge=1, le=10**6)
+    trial_steps: Annotated[int, TRIALS_LENGTH] = Field(default=5000, ge=1, le=10**6)
     """The length of a frozen trial."""
 
-    wander_speed: float = Field(default=0.0, ge=0, le=3)
+    wander_speed: OfFreeBall[float] = Field(default=0.0, ge=0, le=3)
     """The ball rolls about by itself at this speed, m/s."""
-    kick_speed: float = Field(default=0.0, ge=0, le=10)
+    kick_speed: OfFreeBall[float] = Field(default=0.0, ge=0, le=10)
     """A kick sends the ball away from the robot at this speed, m/s."""
-    kick_every: float = Field(default=10.0, ge=0.1, le=1e6)
+    kick_every: Annotated[float, Needs("world.kick_speed")] = Field(default=10.0, ge=0.1, le=1e6)
     """Mean time between kicks, s."""
 
     ball_rgb: Rgb = BALL_RGB
     """The ball's red, green and blue, each from 0 to 1."""
-    decoy_rgb: Rgb = (0.1, 0.7, 0.25)
+    decoy_rgb: Annotated[Rgb, A_DECOY] = (0.1, 0.7, 0.25)
     """Those of the second ball in the task `two-balls`."""
     floor_rgb: Rgb = FLOOR_RGB
     """Those of the built-in floor and bumps."""
-    mirror_vision: bool = False
+    mirror_vision: OfBall[bool] = False
     """Swap left and right in what the robot sees."""
-    blink: bool = False
+    blink: OfSighting[bool] = False
     """The ball is seen for `blink_seen` and unseen for `blink_unseen`, over and over."""
-    blink_seen: float = Field(default=0.5, ge=STEP_SECONDS, le=1000)
+    blink_seen: Annotated[float, Needs("world.blink")] = Field(
+        default=0.5, ge=STEP_SECONDS, le=1000
+    )
     """Seconds for which a blinking ball is seen."""
-    blink_unseen: float = Field(default=2.0, ge=0, le=1000)
+    blink_unseen: Annotated[float, Needs("world.blink")] = Field(default=2.0, ge=0, le=1000)
     """Seconds for which a blinking ball is unseen."""
-    bearing_noise: float = Field(default=0.0, ge=0, le=3)
+    bearing_noise: OfSighting[float] = Field(default=0.0, ge=0, le=3)
     """Standard deviation of each sighting's bearing, rad."""
-    distance_noise: float = Field(default=0.0, ge=0, le=1)
+    distance_noise: OfSighting[float] = Field(default=0.0, ge=0, le=1)
     """Standard deviation of each sighting's log distance."""
     gyro_bias: float = Field(default=0.0, ge=-3, le=3)
     """Added to the rate of turn that the body senses, rad/s."""
 
     bumps: float = Field(default=0.0, ge=0, le=0.2)
     """Height of the ground's bumps, m."""
-    terrain_seed: int = Field(default=0, ge=0, lt=2**63)
+    terrain_seed: Annotated[int, Needs("world.bumps")] = Field(default=0, ge=0, lt=2**63)
     """Which bumpy ground."""
     min_friction: float = Field(default=0.0, ge=0, le=5)
     """Least sliding friction of the feet, which is drawn anew for each episode."""
@@ -143,7 +161,7 @@ class WorldSettings(Settings):
     """Greatest sliding friction of the feet; 0 keeps the model's own (0.8)."""
     shove_speed: float = Field(default=0.0, ge=0, le=10)
     """A shove adds this sideways speed to the robot, m/s."""
-    shove_every: float = Field(default=3.0, ge=0.1, le=1e6)
+    shove_every: Annotated[float, Needs("world.shove_speed")] = Field(default=3.0, ge=0.1, le=1e6)
     """Mean time between shoves, s."""
     scenery: Path | None = None
     """An MJCF file whose contents are added to the world."""

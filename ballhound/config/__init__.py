@@ -6,51 +6,43 @@ from functools import cache, reduce
 from operator import getitem
 from os.path import expanduser  # unlike pathlib's, it leaves an unknown user's ~ alone
 from pathlib import Path
-from typing import Annotated, Any, Self, get_origin
+from typing import Annotated, Any, Self, get_args, get_origin
 
 from pydantic import Field, ValidationError, model_validator
 from pydantic.fields import FieldInfo
 
 from ballhound.config.gym import Arguments, GymId, Wrappers
-from ballhound.config.open_fields import is_open, updated
+from ballhound.config.open_fields import DESCRIPTIONS, is_open, updated
 from ballhound.config.recording import RecordSettings
 from ballhound.config.yaml_file import as_text, parse_value, read_mapping, to_text
-from ballhound_core.choice import Names, choices, map_choices
+from ballhound_core.code.choice import Names, choices, map_choices
+from ballhound_core.code.sources import is_stored
+from ballhound_core.code.stored_parts import digests
+from ballhound_core.code.trust import require_trust, trusting
 from ballhound_core.errors import InputError, PartError
-from ballhound_core.files import check_format
+from ballhound_core.scope import ROBOT, NotInTrials, Robot
 from ballhound_core.settings import MAX_STEPS, NOTHING, Settings, explain
-from ballhound_core.sources import is_stored
-from ballhound_core.stored_parts import digests
-from ballhound_core.trust import require_trust, trusting
-from brain.agent.settings import DIFFERENCES, ROBOT_ONLY
+from ballhound_core.storage.files import check_format
+from brain.agent.settings import DIFFERENCES
+from brain.interface.migration import REMOVED, moved_settings
 from brain.settings import BrainSettings
 from sim.settings import SimSettings, TaskSettings
-from worlds.settings import WorldSettings
+from worlds.settings import TRIALS_LENGTH, WorldSettings
 
 PRESETS = Path(__file__).parents[2] / "configs"
-FORMAT = 2
-# What settings of the first format mean for the mechanisms that came later.
+FORMAT = 3
+# What the first format leaves unsaid of its network, and of the world that it lived in.
 SINCE_FORMAT_1: dict[str, Any] = {
-    "sim.adapt": False,
-    "brain.gait.learn": False,
-    "brain.cpg.real_limits": False,
-    "sim.reward.crowding": 0,
-    "brain.sleep.enabled": False,
-    "brain.world_model.event_head.enabled": False,
     "brain.snn.growth.enabled": False,
-    "brain.world_model.steers": True,
     "brain.snn.dale": False,
-    "brain.signal.scale_free": False,
-    "brain.signal.old_pace": 1,
-    "brain.motor.turn_effort": 0,
-    "sim.reward.while_unseen": False,
-    "brain.signal.while_unseen": False,
+    "sim.reward.crowding": 0,
+    "sim.adapt": False,
 }
 
 GYM = "gym:"
-# The defaults of a life in a Gymnasium environment, and the settings that it has no use for.
+ONE_WORLD = NotInTrials("a run has one environment")
+# The defaults of a life in a Gymnasium environment.
 AS_AGENT: dict[str, Any] = {"steps": 25_000, "brain": DIFFERENCES}
-NEEDS_ROBOT = ("world", "sim", "run.record", *(f"brain.{key}" for key in ROBOT_ONLY))
 
 
 class RunSettings(Settings):
@@ -60,27 +52,27 @@ class RunSettings(Settings):
     """Steps between checkpoints."""
     keep: int = Field(default=16, ge=3, le=10_000)
     """Checkpoints kept: the first, the last two, and others spread over the life."""
-    record: dict[str, RecordSettings] = {}
+    record: Robot[dict[str, RecordSettings]] = {}
     """Populations, projections and signals to record: see [instruments](instruments.md)."""
     tensorboard: bool = False
     """Also write scalars for TensorBoard. It needs the `tensorboard` extra."""
 
 
 class Config(Settings):
-    steps: int = Field(default=150_000, ge=1, le=MAX_STEPS)
+    steps: Annotated[int, TRIALS_LENGTH] = Field(default=150_000, ge=1, le=MAX_STEPS)
     """Length of the life, in steps of 5 ms, or in those of the environment `gym`."""
-    seed: int = Field(default=0, ge=0, lt=2**63)
+    seed: Annotated[int, NotInTrials("their seed is --seed")] = Field(default=0, ge=0, lt=2**63)
     """Seed of the world and the brain."""
-    gym: Annotated[str, Names(GymId)] = ""
+    gym: Annotated[str, ONE_WORLD, Names(GymId)] = ""
     """The id of a Gymnasium environment, in which an [agent](agent.md) lives with no robot."""
-    gym_kwargs: Arguments = {}
+    gym_kwargs: Annotated[Arguments, ONE_WORLD] = {}
     """Its arguments, as for `gymnasium.make`."""
-    gym_wrappers: Wrappers = ()
+    gym_wrappers: Annotated[Wrappers, ONE_WORLD] = ()
     """Wrappers round it, innermost first: each a name, or `{name: {argument: value}}`."""
-    world: WorldSettings = WorldSettings()
+    world: Robot[WorldSettings] = WorldSettings()
     brain: BrainSettings = BrainSettings()
-    sim: SimSettings = SimSettings()
-    run: RunSettings = RunSettings()
+    sim: Robot[SimSettings] = SimSettings()
+    run: Annotated[RunSettings, NotInTrials("they write no run")] = RunSettings()
 
     @property
     def task(self) -> TaskSettings:
@@ -108,7 +100,7 @@ class Config(Settings):
             if getattr(config, key) and not config.gym:
                 raise InputError(f"{key} needs a Gymnasium environment: set gym")
         for key in differences(self if self.gym else Config(), config) if config.gym else ():
-            if within(key, NEEDS_ROBOT):
+            if ROBOT in marks(key):
                 raise InputError(f"{key} needs the robot, and a life in {config.gym} has none")
         return map_choices(
             config, lambda c, words: c if c in known else c.found(folder).checked(words)
@@ -119,12 +111,10 @@ class Config(Settings):
         start = self
         if not self.gym and dict(flatten(changes)).get("gym"):
             own = differences(self, Config())
-            start = self.merged({key: v for key, v in flatten(AS_AGENT) if key not in own})
-        tree, seen = start.model_dump(), set()
-        for key, value in sorted(flatten(changes), key=lambda change: change[0].count(".")):
-            if key in seen:
-                raise InputError(f"duplicate key {key!r}")
-            seen.add(key)
+            kept = {key for key, _ in flatten(AS_AGENT) if any(within(k, [key]) for k in own)}
+            start = self.merged({key: v for key, v in flatten(AS_AGENT) if key not in kept})
+        tree = start.model_dump()
+        for key, value in dotted(changes).items():
             if not (field := field_of(key)):
                 _check_section(key, value)
                 continue
@@ -183,12 +173,19 @@ def read_config(path: Path, apply: Callable[[Config, Mapping[str, Any], Path], C
     content = read_mapping(path)
     check_format(path, version := content.pop("format", FORMAT), FORMAT)
     try:
-        start = Config().merged(SINCE_FORMAT_1) if int(version) == 1 else Config()
-        return apply(start, content, path.parent)
+        return apply(Config(), upgraded(content, int(version)), path.parent)
     except PartError:
         raise
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def upgraded(stored: Mapping[str, Any], format: int) -> Mapping[str, Any]:
+    """Settings of an earlier format, less those that chose between ways of which one is left."""
+    if format >= FORMAT:
+        return stored
+    since = SINCE_FORMAT_1 if format == 1 else {}
+    return {key: v for key, v in (since | dict(flatten(stored))).items() if key not in REMOVED}
 
 
 def find_config(source: str | Path, folder: Path = Path()) -> Path:
@@ -225,7 +222,7 @@ def _is_compound(key: str) -> bool:
 
 def keys(changes: Mapping[str, Any]) -> list[str]:
     """The dotted keys of the settings that these changes name."""
-    return [key for key, _ in flatten(changes) if field_of(key)]
+    return [key for key in dotted(changes) if field_of(key)]
 
 
 def field_of(key: str) -> str | None:
@@ -248,9 +245,31 @@ def value_of(config: Config, key: str) -> Any:
 
 
 def differences(one: Config, other: Config) -> list[str]:
-    trees = one.model_dump(mode="json"), other.model_dump(mode="json")
-    pairs = {key: [reduce(getitem, key.split("."), tree) for tree in trees] for key in fields()}
-    return [key for key, (a, b) in pairs.items() if a != b and as_text(a) != as_text(b)]
+    """Dotted keys. Where two networks have the same names, those of the values that differ."""
+    trees, found = (one.model_dump(mode="json"), other.model_dump(mode="json")), []
+    for key, field in fields().items():
+        a, b = (reduce(getitem, key.split("."), tree) for tree in trees)
+        pairs = {key: (a, b)}
+        if field.annotation in DESCRIPTIONS and [*a] == [*b]:
+            pairs = {f"{key}.{n}.{own}": (v, b[n][own]) for n in a for own, v in a[n].items()}
+        found += [key for key, (a, b) in pairs.items() if a != b and as_text(a) != as_text(b)]
+    return found
+
+
+def marks(key: str) -> list[Any]:
+    """What a setting declares of itself, and then each section that it lies in."""
+    found: list[Any] = []
+    kind: Any = Config
+    for name in key.split("."):
+        if get_origin(kind) is dict:
+            kind = get_args(kind)[1]
+        elif field := getattr(kind, "model_fields", {}).get(name):
+            found, kind = [*field.metadata, *found], field.annotation
+    return found
+
+
+def trial_mark(key: str) -> NotInTrials:
+    return next((mark for mark in marks(key) if isinstance(mark, NotInTrials)), NotInTrials())
 
 
 def as_config(source: Config | str | Path) -> Config:
@@ -273,6 +292,19 @@ def _fields(settings: type[Settings]) -> dict[str, FieldInfo]:
         else:
             found[name] = field
     return found
+
+
+def dotted(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """By today's dotted keys, with each whole before what lies within it."""
+    flat: dict[str, Any] = {}
+    for key, value in flatten(changes):
+        if key in flat:
+            raise InputError(f"duplicate key {key!r}")
+        flat[key] = value
+    flat = moved_settings(flat)
+    return {
+        key: flat[key] for key in sorted(flat, key=lambda k: k.removesuffix(".part").count("."))
+    }
 
 
 def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

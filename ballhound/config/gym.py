@@ -10,10 +10,10 @@ from typing import Annotated, Any, ClassVar, Self
 from pydantic import BeforeValidator, model_validator
 
 from ballhound.config.yaml_file import typed
-from ballhound_core.choice import SESSION, Choice
+from ballhound_core.code.choice import SESSION, Choice
+from ballhound_core.code.trust import require_trust
 from ballhound_core.errors import InputError, is_installed
 from ballhound_core.settings import NOTHING
-from ballhound_core.trust import require_trust
 
 
 def _arguments(value: Any) -> Any:

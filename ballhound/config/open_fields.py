@@ -6,9 +6,12 @@ from typing import Any, get_origin
 from pydantic.fields import FieldInfo
 
 from ballhound.config.gym import Wrapper
-from ballhound_core.choice import Choice
+from ballhound_core.code.choice import Choice
 from ballhound_core.errors import InputError, unknown
 from ballhound_core.settings import NOTHING
+from brain.network.settings import PopulationSettings, ProjectionSettings, by_name
+
+DESCRIPTIONS = (dict[str, PopulationSettings], dict[str, ProjectionSettings])
 
 
 def is_open(field: FieldInfo) -> bool:
@@ -26,6 +29,9 @@ def updated(field: FieldInfo, old: Any, inner: Sequence[str], value: Any) -> Any
         return value
     if field.annotation is Choice:
         return _entry(old, inner, value)
+    if not inner and field.annotation in DESCRIPTIONS:  # one stands alone, and inherits nothing
+        table = by_name(value) if field.annotation == DESCRIPTIONS[1] else value
+        old, value = {}, table
     if not inner:
         table = _table(value, of_parts=field.annotation == dict[str, Choice])
         return {name: _entry(old.get(name), (), entry) for name, entry in table.items()}
@@ -54,7 +60,8 @@ def _entry(old: Any, inner: Sequence[str], value: Any) -> Any:
     value = {str(name).strip().lower(): setting for name, setting in value.items()}
     if "part" in value or old is None:
         return value
-    return ({"part": old} if isinstance(old, str) else old) | value
+    old = {"part": old} if isinstance(old, str) else old
+    return old | {name: _entry(old.get(name), (), setting) for name, setting in value.items()}
 
 
 def _table(value: Any, of_parts: bool) -> dict[str, Any]:

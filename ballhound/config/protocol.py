@@ -1,64 +1,17 @@
 """The settings of frozen trials, and which changes to them can take effect."""
 
-from collections.abc import Mapping
+import logging
+from collections.abc import Iterable, Mapping
 from operator import attrgetter
 from typing import Any
 
-from ballhound.config import Config, differences, keys, within
+from ballhound.config import Config, differences, keys, marks, trial_mark, within
 from ballhound_core.errors import InputError
+from ballhound_core.scope import Needs
 from ballhound_core.settings import MAX_STEPS
 
 TRIAL_STEPS = 5000
 MAX_LOGGED = 10**6  # steps of one trial
-
-# Fixed when a brain is born. A key stands for all the settings under it.
-WIRING = (
-    *("brain.inputs", "brain.world_model.static_channels"),
-    *(f"brain.vision.{name}" for name in ("enabled", "encoder", "heads", "nearest")),
-    *(f"brain.snn.{name}" for name in ("hidden", "inhibitory", "motor_pool", "fan_out")),
-    *(f"brain.snn.{name}" for name in ("inhibition", "proprioception", "growth", "dale")),
-)
-# Chosen to suit a wiring, so they come with it.
-WITH_WIRING = ("brain.snn", "brain.coding", "brain.motor", "brain.sleep", "brain.signal.youth")
-PLASTICITY = tuple(
-    f"brain.snn.{name}"
-    for name in (
-        *("rule", "learning_rate", "max_weight", "softness", "depression"),
-        *("stdp_tau", "eligibility_tau", "window_steps"),
-    )
-)
-EXPLORATION = tuple(
-    f"brain.motor.{name}"
-    for name in (
-        "exploration",
-        "speed_exploration",
-        "exploration_tau",
-        "dream_exploration",
-        "calming",
-    )
-)
-NO_EFFECT = {
-    "the number of trials is --trials, and their length world.episode_steps": (
-        "steps",
-        "world.trial_steps",
-    ),
-    "their seed is --seed": ("seed",),
-    "a run has one environment": ("gym", "gym_kwargs", "gym_wrappers"),
-    "they write no run": ("run",),
-    "they place the ball at bearings round the circle": ("world.placement",),
-    "it is part of the run's wiring": WIRING,
-    "nothing learns in them": (
-        *("brain.learn", "brain.gait", "brain.signal", "sim.reward", "brain.world_model.pra"),
-        *("brain.sleep", "brain.world_model.event_head", "brain.motor.turn_effort"),
-        *PLASTICITY,
-        *(f"brain.vision.{name}" for name in ("learning_rate", "guard", "relevance")),
-    ),
-    "nothing explores in them": EXPLORATION,
-    "the run has lived in its files as they were fitted": ("sim.adapt",),
-}
-STILL_USED = tuple(  # by a world model that no longer learns
-    f"brain.world_model.pra.{name}" for name in ("drive", "w_novelty", "random_actions")
-)
 
 
 def trial_config(config: Config, lived: int, changes: Mapping[str, Any] | None = None) -> Config:
@@ -67,9 +20,8 @@ def trial_config(config: Config, lived: int, changes: Mapping[str, Any] | None =
     asked = keys(changes)
     wanted = config.changed(changes)
     for key in differences(config, wanted):
-        for reason, idle in NO_EFFECT.items():
-            if within(key, idle) and key not in STILL_USED:
-                raise InputError(f"{key} cannot take effect in frozen trials: {reason}")
+        if reason := trial_mark(key).reason:
+            raise InputError(f"{key} cannot take effect in frozen trials: {reason}")
     if config.gym:
         return wanted.changed(_onsets(config, wanted, lived * config.brain.snn.window_steps))
     changed = wanted.world.change.step < max(lived, 1)
@@ -115,3 +67,11 @@ def _onsets(config: Config, wanted: Config, lived: int) -> dict[str, int]:
                 )
                 onsets[f"brain.{table}.{name}.step"] = 0 if lasting or entry != own else MAX_STEPS
     return onsets
+
+
+def warn_of_idle(config: Config, keys: Iterable[str]) -> None:
+    """Not an error, since a sweep's control may switch off what its other arms tune."""
+    for key in keys:
+        for mark in marks(key):
+            if isinstance(mark, Needs) and not mark.is_met(config):
+                logging.getLogger("ballhound").warning(f"{key} does nothing without {mark.what}.")

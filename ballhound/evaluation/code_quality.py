@@ -5,20 +5,20 @@ import logging
 import numpy as np
 
 from ballhound.runs.folder import Run
-from ballhound_core.archives import DamagedError
 from ballhound_core.errors import InputError
 from ballhound_core.eye import EYE, HALF_VIEW
+from ballhound_core.storage.archives import DamagedError
+from brain.assembly import BrainAssembly
 from brain.latent.diagnostics import diagnose, split_by_episode
-from brain.mind import Mind
 
 ROWS = 10_000
 
 
-def vision_figures(run: Run, mind: Mind, lived: int) -> dict[str, float]:
+def vision_figures(run: Run, assembly: BrainAssembly, lived: int) -> dict[str, float]:
     """Over the end of the log. The label is the target's place while it is in view, or else 0."""
-    if "code" not in mind.signals or not run.config.world.ball:
+    if "code" not in assembly.signals or not run.config.world.ball:
         return {}
-    names = [f"code_{i}" for i in range(mind.signals.view("code").size)]
+    names = [f"code_{i}" for i in range(assembly.signals.view("code").size)]
     try:
         frames = run.frames([*names, "episode", "distance", "bearing"], steps=(0, lived), last=ROWS)
         train, held_out = split_by_episode(frames["episode"])

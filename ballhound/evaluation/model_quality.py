@@ -8,31 +8,33 @@ from typing import Any
 import numpy as np
 
 from ballhound.runs.folder import Run
-from ballhound_core.archives import DamagedError
 from ballhound_core.errors import InputError
 from ballhound_core.records import section
-from brain.error_history import ErrorHistory
-from brain.foresight import NEAREST, Foresight, model_observations
+from ballhound_core.storage.archives import DamagedError
+from brain.assembly import BrainAssembly
 from brain.latent.diagnostics import diagnose, split_by_episode
-from brain.mind import Mind
 from brain.pra.model import poses
+from brain.robot.error_history import ErrorHistory
+from brain.robot.world_model import NEAREST, RobotWorldModel, model_observations
 
 POSE_ROWS = 5000
 SEEN = ("episode", "speed", "turn_rate", "believed_distance", "believed_bearing")
 
 
-def world_model_figures(run: Run, state: Mapping[str, np.ndarray], mind: Mind) -> dict[str, Any]:
+def world_model_figures(
+    run: Run, state: Mapping[str, np.ndarray], assembly: BrainAssembly
+) -> dict[str, Any]:
     """Errors are means over the last third of the life. What the log cannot tell is left out."""
-    if not mind.settings.world_model.enabled:
+    if not assembly.settings.world_model.enabled:
         return {}
-    model, history = mind.part(Foresight).model, mind.part(ErrorHistory)
+    model, history = assembly.part(RobotWorldModel).model, assembly.part(ErrorHistory)
     history.restore(history.export() | section("brain.errors", state))
     figures: dict[str, Any] = {"population": model.frames.count, "best_dim": model.best_dim}
     figures |= history.last_third()
     sighted = run.config.world.ball and "sighting" in run.config.world.senses.values()
-    if sighted and mind.settings.world_model == run.config.brain.world_model:
+    if sighted and assembly.settings.world_model == run.config.brain.world_model:
         try:
-            figures |= _pose_diagnostics(run, mind, state["tally.steps"].item())
+            figures |= _pose_diagnostics(run, assembly, state["tally.steps"].item())
         except DamagedError as error:
             logging.getLogger("ballhound").warning("The pose diagnostics are left out: %s", error)
         except InputError:  # the log is too short to split into episodes
@@ -40,14 +42,14 @@ def world_model_figures(run: Run, state: Mapping[str, np.ndarray], mind: Mind) -
     return figures
 
 
-def _pose_diagnostics(run: Run, mind: Mind, lived: int) -> dict[str, float]:
+def _pose_diagnostics(run: Run, assembly: BrainAssembly, lived: int) -> dict[str, float]:
     """An affine readout from the best frame's poses, scored on episodes that it was not fit to."""
     names = [*SEEN, "distance", "bearing"]
     frames = run.frames(names, steps=(0, lived), last=10 * POSE_ROWS)
     stride = math.ceil(len(frames["episode"]) / POSE_ROWS)
     episode, *seen, distance, bearing = (frames[name][::stride] for name in names)
     train, held_out = split_by_episode(episode)
-    settings, model = mind.settings.world_model, mind.part(Foresight).model
+    settings, model = assembly.settings.world_model, assembly.part(RobotWorldModel).model
     observed = np.pad(model_observations(*seen), ((0, 0), (0, settings.static_channels)))
     learned = poses(settings.pra, model, observed)
     around = np.c_[np.cos(bearing), np.sin(bearing)]

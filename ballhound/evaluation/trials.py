@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ballhound.config import Config, as_config, differences, keys, parse_overrides
-from ballhound.config.idle import warn_of_idle
-from ballhound.config.protocol import MAX_LOGGED, TRIAL_STEPS, trial_config
+from ballhound.config.protocol import MAX_LOGGED, TRIAL_STEPS, trial_config, warn_of_idle
 from ballhound.evaluation.code_quality import vision_figures
 from ballhound.evaluation.model_quality import world_model_figures
 from ballhound.evaluation.results import TRIALS
@@ -25,18 +24,18 @@ from ballhound.life.metrics import FRAME_STEPS, Tally, count, has_target, lifeti
 from ballhound.runs.birth import require_free
 from ballhound.runs.folder import Run, printable
 from ballhound.runs.saved_brain import open_run
-from ballhound_core.checks import copy_checked
 from ballhound_core.errors import InputError, blaming
 from ballhound_core.jit import kernel
 from ballhound_core.records import State, section
 from ballhound_core.rng import generator
 from ballhound_core.settings import MAX_STEPS, STEP_SECONDS
 from ballhound_core.signals import Signals
-from ballhound_core.threads import shared_out, usable_cores
-from brain.health import REVIEW_STEPS, SILENT_STEPS
-from brain.mind import new_episode
-from sim.controls import Controls, restart, steps_per_action, tell, tick
-from sim.env import Go2BallCommandEnv, Go2BallEnv
+from ballhound_core.support.checks import copy_checked
+from ballhound_core.support.threads import shared_out, usable_cores
+from brain.assembly import new_episode
+from brain.network.health import REVIEW_STEPS, SILENT_STEPS
+from sim.envs.controls import Controls, restart, steps_per_action, tell, tick
+from sim.envs.env import Go2BallCommandEnv, Go2BallEnv
 from sim.episode import has_ended
 from sim.simulation import Simulation
 from worlds.task import Task
@@ -112,7 +111,7 @@ def run_figures(
     """The figures of a checkpoint, given its frozen life and the trials of that life."""
     tally = Tally.of(state)
     health, reviewed = section("brain.signals", state), state["brain.health.steps"]
-    code = vision_figures(run, life.mind, tally.steps)
+    code = vision_figures(run, life.assembly, tally.steps)
     return {
         "run": printable(run.path),
         "seed": run.config.seed,
@@ -123,7 +122,7 @@ def run_figures(
             figure: health[name].item() for figure, (name, at) in HEALTH.items() if reviewed >= at
         }
         | ({"grown": int(health["grown"][0])} if "grown" in health else {}),
-        "world_model": world_model_figures(run, state, life.mind),
+        "world_model": world_model_figures(run, state, life.assembly),
         **({"vision": code} if code else {}),
     }
 
@@ -192,7 +191,7 @@ def frozen_life(
     warn_of_idle(trials, [key for key in keys(changes or {}) if key in differences(trials, config)])
     life = Life(trials, tapped)
     life.adopt_brain(state)
-    life.mind.freeze()
+    life.assembly.freeze()
     if learned := life.simulation.learned(section("world", state)):
         _carry_world(life.simulation, learned, Simulation(config.task).newborn)
         life.simulation.seed(config.seed)
@@ -229,30 +228,33 @@ def set_up_trial(simulation: Simulation, number: int, trials: int, seed: int) ->
 
 def frozen_trials(life: Life, trials: int, seed: int, jobs: int = 1) -> Iterator[Trial]:
     """In order. Each further job is a thread with a copy of the life, and changes no figure."""
-    numbers, rested = trial_numbers(trials), life.mind.export()
+    numbers, rested = trial_numbers(trials), life.assembly.export()
     lives = [life, *(copy.copy(life) for _ in range(min(jobs, trials // 2) - 1))]
     yield from shared_out(lambda own, i: _trial(own, rested, i, trials, seed), numbers, lives)
-    life.mind.restore(rested)
+    life.assembly.restore(rested)
 
 
 def recorded_trials(life: Life, trials: int, seed: int, record: Any, out: Path) -> Iterator[Trial]:
     require_free(out)
-    numbers, rested = trial_numbers(trials), life.mind.export()
+    numbers, rested = trial_numbers(trials), life.assembly.export()
     recorder = Recorder(life, Config().changed({"run.record": record}).run.record)
     recorder.require_room(trials * life.config.world.episode_steps, out)
     recorder.open(out)
     yield from (_trial(life, rested, i, trials, seed, recorder) for i in numbers)
     recorder.flush()
-    life.mind.restore(rested)
+    life.assembly.restore(rested)
 
 
 def _trial(
     life: Life, rested: State, number: int, trials: int, seed: int, by: Recorder | None = None
 ) -> Trial:
     bearing = set_up_trial(life.simulation, number, trials, seed)
-    life.loop.tally, life.loop.logger = Tally(), _trial_logger(life.simulation, life.mind.signals)
-    life.mind.restore(rested)
-    new_episode(life.mind.thought)
+    life.loop.tally, life.loop.logger = (
+        Tally(),
+        _trial_logger(life.simulation, life.assembly.signals),
+    )
+    life.assembly.restore(rested)
+    new_episode(life.assembly.hooks)
     life.simulation.reset(bearing)
     (by or life).advance(life.config.world.episode_steps, one_episode=True)
     return Trial.of(life.simulation, life.tally, life.take_frames())

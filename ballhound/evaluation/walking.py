@@ -8,9 +8,9 @@ import numpy as np
 
 from ballhound.config import Config
 from ballhound_core.settings import MAX_STEPS, STEP_SECONDS
-from sim.controls import restart, tick
-from sim.env import Go2BallCommandEnv
-from sim.exertion import GRAVITY, LEAST_SPEED
+from sim.envs.controls import restart, tick
+from sim.envs.env import Go2BallCommandEnv
+from sim.robot.exertion import GRAVITY, LEAST_SPEED
 
 RUN_UP_STEPS, WALK_STEPS = 200, 800
 NO_TASK = {"task": "ball", "ball": False, "episode_steps": 0}

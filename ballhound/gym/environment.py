@@ -18,8 +18,8 @@ from gymnasium import wrappers
 
 from ballhound.config import Config
 from ballhound.config.gym import GymId, Wrapper
+from ballhound_core.code.importer import LOCK, Importer
 from ballhound_core.errors import InputError, blaming, unknown
-from ballhound_core.importer import LOCK, Importer
 from ballhound_core.rng import generator
 from brain.agent.spaces import unboxed
 

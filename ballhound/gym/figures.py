@@ -36,9 +36,9 @@ def evaluate_agent(
     life.agent.freeze()
     longest = getattr(life.env.spec, "max_episode_steps", None) or LONGEST_TRIAL
     require_onsets(life.config, longest * life.config.brain.snn.window_steps)
-    rested, returns = life.mind.export(), []
+    rested, returns = life.assembly.export(), []
     for trial in trials:
-        life.mind.restore(rested)
+        life.assembly.restore(rested)
         returns.append(_play(life, int(generator(seed, f"trial {trial}").integers(2**31))))
     dreamt = state.get("brain.signals.dreamt_steps", np.zeros(1)).item()
     frozen = {"mean_return": statistics.fmean(returns), "worst_return": min(returns)}

@@ -31,8 +31,10 @@ class GymLife:
         self.env, self._name = self.world.env, f"gym: {config.gym_id}"
         spaces = self.env.observation_space, self.world.action_space
         self.agent = Agent(*spaces, config.seed, config.brain)
-        self.mind = self.agent.mind
-        self._columns = {name: place for name, place, _ in logged_signals(self.mind.signals, set())}
+        self.assembly = self.agent.assembly
+        self._columns = {
+            name: place for name, place, _ in logged_signals(self.assembly.signals, set())
+        }
         self._rows: list[list[float]] = []
         self._episodes: list[list[float]] = []
         self._commands, self._checksum = bytearray(), 0
@@ -66,7 +68,7 @@ class GymLife:
         with self.world.running():
             for _ in range(steps):
                 action = self.agent.process(self.obs, self.reward)
-                self._commands += self.mind.commands.tobytes()
+                self._commands += self.agent.commands.tobytes()
                 terminated, truncated = self.step(action)
                 tally.steps += 1
                 if terminated or truncated:
@@ -77,7 +79,7 @@ class GymLife:
                     tally.earned += self.episode_return
                     self.reset()
                 if tally.steps % every == 0:
-                    signals = self.mind.signals.array[[*self._columns.values()]]
+                    signals = self.assembly.signals.array[[*self._columns.values()]]
                     self._rows.append([tally.steps, tally.episodes, tally.earned, *signals])
 
     def take_frames(self) -> dict[str, np.ndarray]:
@@ -97,7 +99,7 @@ class GymLife:
         played = {"commands": commands, "checksum": np.array(self._checksum)}
         return (
             nest("world", self._origin | played)
-            | nest("brain", self.mind.export())
+            | nest("brain", self.assembly.export())
             | nest("tally", self.tally.export())
         )
 
@@ -133,8 +135,8 @@ class GymLife:
                 f"{self.config.gym_id} does not repeat this life from its seed and actions, so it "
                 "cannot be resumed. Start a new one from its brain, by --brain."
             )
-        self.mind.restore(section("brain", state))
+        self.assembly.restore(section("brain", state))
         self.tally.restore(section("tally", state))
 
     def adopt_brain(self, state: Mapping[str, np.ndarray]) -> None:
-        self.mind.adopt(section("brain", state))
+        self.assembly.adopt(section("brain", state))

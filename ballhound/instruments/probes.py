@@ -6,8 +6,8 @@ from ballhound_core.arrays import F32, F64, I64, U8, U32, F32x2, Unsaved
 from ballhound_core.jit import kernel
 from ballhound_core.parts import Part
 from ballhound_core.records import Record
-from brain.mind import Mind
-from brain.snn import Network
+from brain.assembly import BrainAssembly
+from brain.network.snn import Network
 from sim.episode import Episode, has_ended
 
 
@@ -19,7 +19,7 @@ class Tap(Part):
     ends: Unsaved[I64]  # of each network step's spikes
     heard: Unsaved[int] = 0
 
-    def build(self, context: Mind) -> None:
+    def build(self, context: BrainAssembly) -> None:
         self.ends = np.zeros(context.settings.snn.substeps, np.int64)
         self.spikes = np.zeros(len(self.ends) * context.anatomy.size, np.uint32)
 

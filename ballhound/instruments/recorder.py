@@ -14,11 +14,11 @@ from ballhound.instruments.probes import Clock, SpikeProbe, Tap, ValueProbe
 from ballhound.instruments.recording import ABOUT, EPISODES, FORMAT, SYNAPSES
 from ballhound.life.loop import Life
 from ballhound.runs.frame_log import FrameLog
-from ballhound_core.archives import save_arrays
 from ballhound_core.errors import InputError, unknown
-from ballhound_core.files import make_folder, write_text
 from ballhound_core.settings import STEP_SECONDS
 from ballhound_core.signals import TRUTH
+from ballhound_core.storage.archives import save_arrays
+from ballhound_core.storage.files import make_folder, write_text
 
 BUFFER = 2**20  # spikes or values, for each name
 SYNAPSE_PERIOD = 1000
@@ -66,8 +66,8 @@ class Recorder:
             for partial in log.folder.glob(".*.partial"):
                 partial.unlink()
         for name, source in self._sources.items():
-            if source.projection:
-                ends = dict(zip(("source", "target"), source.projection.ends(), strict=True))
+            if source.bundle:
+                ends = dict(zip(("source", "target"), source.bundle.ends, strict=True))
                 save_arrays(folder / name / SYNAPSES, FORMAT, ends)
         write_text(folder / ABOUT, json.dumps(self._about(), indent=1) + "\n")
 
@@ -123,7 +123,7 @@ class Recorder:
                 raise InputError(f"{name}: spikes have no period. Give a span: first and last.")
             rows = max(BUFFER, 16 * self._most_spikes(len(places)))
             return SpikeProbe(
-                tap=self._life.mind.part(Tap),
+                tap=self._life.assembly.part(Tap),
                 start=places[0],
                 size=len(places),
                 steps=np.zeros(rows, np.int64),

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ballhound.runs.frame_log import Columns, FrameLog
-from ballhound_core.archives import load_arrays
 from ballhound_core.errors import InputError, unknown
-from ballhound_core.files import check_format
 from ballhound_core.settings import STEP_SECONDS
+from ballhound_core.storage.archives import load_arrays
+from ballhound_core.storage.files import check_format
 
 if TYPE_CHECKING:
     import neo

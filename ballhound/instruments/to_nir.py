@@ -7,7 +7,8 @@ NIR's neurons reset to zero and have no refractory period, so with our parameter
 import io
 import json
 import math
-from itertools import product
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,12 +18,14 @@ from ballhound.evaluation.trials import frozen_life
 from ballhound.runs.folder import Run
 from ballhound.runs.saved_brain import open_run
 from ballhound_core.errors import InputError
-from ballhound_core.files import replacing, write_text
-from brain.coding import Coder
-from brain.mind import Mind
-from brain.projections import projections
-from brain.settings import SnnSettings
-from brain.snn import connect, fire, new_network
+from ballhound_core.storage.files import replacing, write_text
+from brain.assembly import BrainAssembly
+from brain.network.coding import Coder
+from brain.network.neurons import integrate
+from brain.network.population import Population
+from brain.network.projections import bundle
+from brain.network.settings import INPUT, MOTOR, SnnSettings
+from brain.network.snn import new_membranes
 
 DT = 0.001  # s. Importers take a spike for a 1 that lasts a step, so weights suit one step only.
 MAX_WEIGHTS = 10**8  # NIR's matrices are dense
@@ -51,32 +54,60 @@ def export_nir(run: Run | str | Path, file: str | Path, fitted: bool = True) -> 
         raise InputError(f"cannot write {file}: there is no folder {file.parent}")
     life = frozen_life(run.config, run.state())
     life.advance(1)  # so that its lesions take hold
-    mind, snn = life.mind, life.config.brain.snn
-    for part, present in {
-        "background noise (brain.snn.noise)": snn.noise,
-        "sight encoder (brain.vision)": mind.settings.vision.enabled,
-        "stimuli (brain.stimuli)": any(each.step == 0 for each in mind.settings.stimuli.values()),
-        "own parts (brain.parts)": mind.settings.parts,
-    }.items():
-        if present:
-            raise InputError(f"this brain cannot be exported: the graph would lack its {part}")
-    neuron = fit_neuron(snn) if fitted else Neuron(snn.membrane_tau, 1.0, mind.settings.coding.peak)
-    nir.write(contents := io.BytesIO(), _graph(nir, mind, neuron))
+    brain = life.assembly
+    for part in _beyond_nir(brain):
+        raise InputError(f"this brain cannot be exported: the graph would lack {part}")
+    neurons = {
+        name: fit_neuron(snn)
+        if fitted
+        else Neuron(snn.membrane_tau, 1.0, brain.settings.coding.peak)
+        for name, snn in ((name, _population(brain, name).snn) for name in brain.anatomy.layers)
+    }
+    nir.write(contents := io.BytesIO(), _graph(nir, brain, neurons))
     with replacing(file) as stream:
         stream.write(contents.getvalue())
     beside = file.with_name(f"{file.name}.json")
-    write_text(beside, json.dumps(_interface(mind, neuron), indent=2) + "\n")
+    write_text(beside, json.dumps(_interface(brain, neurons[INPUT]), indent=2) + "\n")
     return beside
 
 
+def _population(brain: BrainAssembly, name: str) -> Population:
+    population = brain.parts[f"{name}_population"]
+    assert isinstance(population, Population)
+    return population
+
+
+def _beyond_nir(brain: BrainAssembly) -> Iterator[str]:
+    settings = brain.settings
+    for name in settings.network.populations:
+        population = _population(brain, name).settings
+        if population.neuron != "lif":
+            yield f"the neuron model of {name} ({population.neuron.class_name})"
+        if population.noise:
+            yield f"the background noise of {name}"
+        if population.active:
+            yield f"the inhibition that holds the activity of {name} (`active`)"
+        if not settings.network.sources_of(name):
+            yield f"{name}, which no projection reaches"
+    for part, present in {
+        "sight encoder (brain.vision)": settings.vision.enabled,
+        "stimuli (brain.stimuli)": any(each.step == 0 for each in settings.stimuli.values()),
+        "own parts (brain.parts)": settings.parts,
+        "own coder": settings.coding.coder.home,
+        "own readout": settings.motor.readout.home,
+    }.items():
+        if present:
+            yield f"its {part}"
+
+
+@cache
 def fit_neuron(snn: SnnSettings) -> Neuron:
     """By least squares, over the steady drives from the threshold to saturation."""
-    drives, none = FIT_DRIVES * snn.threshold, np.zeros(0, int)
-    unwired = connect(len(drives), none, none, none)
-    net, ours = new_network(0 * drives, drives, unwired, unwired, 0.0), np.zeros(len(drives))
+    drives = (FIT_DRIVES * snn.threshold).astype(np.float32)
+    cells, ours = new_membranes(0 * drives), np.zeros(len(drives))
     for _ in range(round(FIT_SECONDS / snn.dt)):
-        fire(snn, net)
-        ours += net.neurons.fired[: len(drives)] / FIT_SECONDS
+        integrate(snn, drives, cells.v, cells.held, cells.fired)
+        ours += cells.fired[: len(drives)] / FIT_SECONDS
     rising = slice(1, np.argmax(ours >= 0.99 * ours.max()) + 1)
     taus, gains = np.meshgrid(np.geomspace(2 * DT, 0.2, 100), np.geomspace(0.02, 20, 100))
     above = gains[..., None] * (FIT_DRIVES[rising] - 1)
@@ -85,35 +116,30 @@ def fit_neuron(snn: SnnSettings) -> Neuron:
     return Neuron(float(taus.flat[best]), float(gains.flat[best]), float(drives[rising][-1]))
 
 
-def _graph(nir: Any, mind: Mind, neuron: Neuron) -> Any:
+def _graph(nir: Any, brain: BrainAssembly, neurons: dict[str, Neuron]) -> Any:
     """Each layer's bias goes with the first matrix that reaches it."""
-    net, snn, found = mind.net, mind.settings.snn, projections(mind.net, mind.anatomy)
-    layers = {name: group for name, group in mind.anatomy.layers.items() if len(group)}
-    offset, inputs = (1 - neuron.gain) * snn.threshold, len(layers["input"])
+    net, snn, layers = brain.net, brain.settings.snn, brain.anatomy.layers
+    inputs, gain = len(layers[INPUT]), neurons[INPUT].gain
     charge = snn.dt / (1 - math.exp(-snn.dt / snn.synapse_tau))  # s, that a spike's current lasts
     nodes = {
         "input": nir.Input(np.array([inputs])),
-        "drive": nir.Affine(neuron.gain * np.eye(inputs), np.full(inputs, offset)),
-        **{f"{name}_neurons": _layer(nir, snn, neuron, name, len(g)) for name, g in layers.items()},
-        "output": nir.Output(np.array([len(layers["motor"])])),
+        "drive": nir.Affine(gain * np.eye(inputs), np.full(inputs, (1 - gain) * snn.threshold)),
+        **{f"{n}_neurons": _layer(nir, snn, neurons[n], n, len(g)) for n, g in layers.items()},
+        "output": nir.Output(np.array([len(layers[MOTOR])])),
     }
     edges, biased = [("input", "drive"), ("drive", "input_neurons")], set()
-    for source, target in product(layers, layers):
-        if projection := found.get(f"{source}-{target}"):
-            shape = len(layers[target]), len(layers[source])
-            if math.prod(shape) > MAX_WEIGHTS:
-                raise InputError(f"{source}-{target} passes the limit of {MAX_WEIGHTS:,} weights")
-            weights = np.zeros(shape, np.float32)
-            np.add.at(
-                weights, projection.ends()[::-1], projection.synapses.weight[projection.members]
-            )
-            weights *= neuron.gain * charge / DT * np.isfinite(net.neurons.held[layers[source]])
-            weights[dead := np.isinf(net.neurons.held[layers[target]])] = 0
-            bias = np.where(dead, 0, neuron.gain * net.bias[layers[target]] + offset)
-            name = f"{source}_to_{target}"
-            nodes[name] = nir.Linear(weights) if target in biased else nir.Affine(weights, bias)
-            edges += [(f"{source}_neurons", name), (name, f"{target}_neurons")]
-            biased.add(target)
+    for projection, source, target, _, ends in (bundle(brain, name) for name in brain.projections):
+        shape, gain = (len(layers[target]), len(layers[source])), neurons[target].gain
+        if math.prod(shape) > MAX_WEIGHTS:
+            raise InputError(f"{source}-{target} passes the limit of {MAX_WEIGHTS:,} weights")
+        weights, alive = np.zeros(shape, np.float32), net.alive[layers[target]]
+        np.add.at(weights, ends[::-1], projection.synapses.weight)
+        weights *= gain * charge / DT * np.outer(alive, net.alive[layers[source]])
+        bias = alive * (gain * net.bias[layers[target]] + (1 - gain) * snn.threshold)
+        name = f"{source}_to_{target}"
+        nodes[name] = nir.Linear(weights) if target in biased else nir.Affine(weights, bias)
+        edges += [(f"{source}_neurons", name), (name, f"{target}_neurons")]
+        biased.add(target)
     return nir.NIRGraph(nodes, [*edges, ("motor_neurons", "output")], metadata={"dt": DT})
 
 
@@ -125,9 +151,9 @@ def _layer(nir: Any, snn: SnnSettings, neuron: Neuron, name: str, size: int) -> 
     return nir.CubaLIF(tau_mem=neuron.tau * ones, tau_syn=snn.synapse_tau * ones, **shared)
 
 
-def _interface(mind: Mind, neuron: Neuron) -> dict[str, Any]:
-    coding, motor, coder = mind.settings.coding, mind.settings.motor, mind.part(Coder)
-    first = mind.anatomy.layers["motor"][0]
+def _interface(brain: BrainAssembly, neuron: Neuron) -> dict[str, Any]:
+    coding, motor, coder = brain.settings.coding, brain.settings.motor, brain.part(Coder)
+    first = brain.anatomy.layers["motor"][0]
     return {
         "format": 1,
         "dt": DT,
@@ -142,9 +168,7 @@ def _interface(mind: Mind, neuron: Neuron) -> dict[str, Any]:
                 {"signal": channel.signal, "index": channel.place, "scale": channel.coded.scale}
                 | {"low": low, "high": high, "neurons": len(channel.neurons)}
                 | {"width": coding.heading_width if channel.coded.scale == "ring" else coding.width}
-                for channel, low, high in zip(
-                    mind.anatomy.channels, coder.low, coder.high, strict=True
-                )
+                for channel, (low, high) in zip(brain.anatomy.channels, coder.ranges, strict=True)
             ],
         },
         "readout": {
@@ -156,10 +180,10 @@ def _interface(mind: Mind, neuron: Neuron) -> dict[str, Any]:
             "commands": [
                 {"name": command.name, "rest": command.rest, "low": command.low}
                 | {
-                    side: (mind.anatomy.populations[pool] - first).tolist()
+                    side: (brain.anatomy.populations[pool] - first).tolist()
                     for side, pool in zip(("plus", "minus"), command.pools, strict=True)
                 }
-                for command in mind.anatomy.commands
+                for command in brain.anatomy.commands
             ],
         },
     }

@@ -12,7 +12,7 @@ from ballhound.config import explain
 from ballhound.latent.result import Exported, Result
 from ballhound.latent.settings import MAX_CAPTURES, MAX_NOTE
 from ballhound_core.errors import InputError
-from ballhound_core.files import locked, write_text
+from ballhound_core.storage.files import locked, write_text
 
 FORMAT = "ballhound-latent-1"
 MAX_BYTES = 8_000_000  # six captures at the largest settings take under 3 MB

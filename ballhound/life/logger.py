@@ -84,7 +84,7 @@ def logged_signals(signals: Signals, taken: set[str]) -> Iterator[tuple[str, int
 
 
 def pose_columns(model: mujoco.MjModel) -> list[str]:
-    """A column name for each entry of `sim.stage.pose_of`."""
+    """A column name for each entry of `sim.view.scene.pose_of`."""
     names = [f"qpos_{i}" for i in range(model.nq)]
     for joint in map(model.joint, range(model.njnt)):
         start, body = joint.qposadr[0], model.body(joint.bodyid[0]).name

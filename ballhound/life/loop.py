@@ -15,8 +15,8 @@ from ballhound_core.jit import kernel
 from ballhound_core.parts import require_shape
 from ballhound_core.records import Record, State, nest, section
 from ballhound_core.schedule import Schedule, Wire, carry, run
-from brain.mind import Mind, Thought, new_episode
-from brain.plan import robot_mind
+from brain.assembly import BrainAssembly, Hooks, new_episode
+from brain.plan import robot_brain
 from brain.settings import SIGHTING
 from sim.episode import Episode, Judge, advance, has_ended, start
 from sim.simulation import Simulation
@@ -24,7 +24,7 @@ from worlds.task import Task
 
 
 class Loop(Record):
-    thought: Thought
+    hooks: Hooks
     episode: Episode
     task: Task
     judge: Judge
@@ -41,7 +41,7 @@ def live(loop: Loop, steps: int, one_episode: bool) -> None:
     """`brain/plan.py` and `sim/plan.py` list the parts that `run` and `advance` call."""
     for _ in range(steps):
         carry(loop.senses)
-        run(loop.thought.step)
+        run(loop.hooks.step)
         carry(loop.action)
         advance(loop.episode)
         count(loop.tally, loop.task, loop.judge)
@@ -59,7 +59,7 @@ def next_episode(loop: Loop, bearing: float) -> None:
     log_episode(loop.ledger, loop.tally, loop.judge)
     end_episode(loop.tally)
     carry(loop.senses)
-    new_episode(loop.thought, loop.episode.terminated)
+    new_episode(loop.hooks, loop.episode.terminated)
     start(loop.episode, bearing)
 
 
@@ -70,16 +70,16 @@ class Life:
         self.simulation = Simulation(config.task)
         self.simulation.seed(config.seed)
         self.simulation.reset()
-        self.mind = robot_mind(config.brain, config.seed, {"tap": Tap} if tapped else {})
+        self.assembly = robot_brain(config.brain, config.seed, {"tap": Tap} if tapped else {})
         self._connect()
 
     def _connect(self) -> None:
-        world, brain, run_settings = self.simulation.signals, self.mind.signals, self.config.run
-        told = _told(self.simulation, self.mind)
+        world, brain, run_settings = self.simulation.signals, self.assembly.signals, self.config.run
+        told = _told(self.simulation, self.assembly)
         targets, motors = brain.indices(["targets"]), world.indices(["truth.targets"])
         every = FRAME_STEPS * run_settings.log_every
         self.loop = Loop(
-            thought=self.mind.thought,
+            hooks=self.assembly.hooks,
             episode=self.simulation.episode,
             task=self.simulation.task,
             judge=self.simulation.part(Judge),
@@ -97,7 +97,7 @@ class Life:
 
     def advance(self, steps: int, one_episode: bool = False) -> None:
         """Live that many steps. Frames are kept for `run.checkpoint_every` steps, until taken."""
-        with self.simulation.explaining(), self.mind.explaining():
+        with self.simulation.explaining(), self.assembly.explaining():
             live(self.loop, steps, one_episode)
 
     def take_frames(self) -> dict[str, np.ndarray]:
@@ -109,20 +109,20 @@ class Life:
     def export(self) -> State:
         return (
             nest("world", self.simulation.export())
-            | nest("brain", self.mind.export())
+            | nest("brain", self.assembly.export())
             | nest("tally", self.tally.export())
             | nest("ledger", self.loop.ledger.export())
         )
 
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
         self.simulation.restore(section("world", state))
-        self.mind.restore(section("brain", state))
+        self.assembly.restore(section("brain", state))
         self.tally.restore(Tally.of(state).export())
         self.loop.ledger.restore(self.loop.ledger.export() | section("ledger", state))
 
     def adopt_brain(self, state: Mapping[str, np.ndarray]) -> None:
         """Take what another life's brain has learned, keeping this one's exploration noise."""
-        self.mind.adopt(section("brain", state))
+        self.assembly.adopt(section("brain", state))
 
     def __getstate__(self) -> tuple[Config, State, State]:
         return self.config, self.export(), self.simulation.newborn
@@ -133,16 +133,16 @@ class Life:
         self.simulation.newborn = saved[2]
 
 
-def _told(simulation: Simulation, mind: Mind) -> list[str]:
+def _told(simulation: Simulation, assembly: BrainAssembly) -> list[str]:
     """The brain's inputs that this world gives. It must give all that are needed."""
     offered, config = simulation.signals.public(), simulation.settings
-    for name, port in mind.inputs.items():
+    for name, port in assembly.inputs.items():
         if name in offered:
             require_shape(port, simulation.signals[name].port)
         elif not port.optional and is_ours(port.where):
             raise InputError(f"this brain needs {name!r}, which none of world.senses gives")
         elif not port.optional:
             raise PartError(f"{port.where}: {unknown('signal', name, offered)}")
-        elif name in SIGHTING and name in mind.settings.inputs and config.world.ball:
+        elif name in SIGHTING and name in assembly.settings.inputs and config.world.ball:
             raise InputError(f"brain.inputs has {name}, which needs the sense `sighting`")
-    return [name for name in mind.inputs if name in offered]
+    return [name for name in assembly.inputs if name in offered]

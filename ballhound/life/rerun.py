@@ -6,7 +6,7 @@ import numpy as np
 
 from ballhound.life.loop import Life
 from ballhound.runs.folder import Run
-from brain.health import Health
+from brain.network.health import Health
 
 CHUNK_STEPS = 2000  # between returns to Python, so that Ctrl-C is heard
 
@@ -20,7 +20,7 @@ def rerun(run: Run, first: int, last: int) -> Iterator[tuple[int, Life, np.ndarr
     life.restore(run.checkpoints.load(at_most=max(first - 1, 0)))
     while (ahead := first - 1 - life.tally.steps) > 0:
         life.advance(min(ahead, CHUNK_STEPS))
-    health = life.mind.part(Health)
+    health = life.assembly.part(Health)
     for step in range(life.tally.steps + 1, last + 1):
         now = health.steps
         life.advance(1)

@@ -9,9 +9,8 @@ from contextlib import chdir, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
-from ballhound.config import Config, as_config, differences, value_of, within
-from ballhound.config.idle import warn_of_idle
-from ballhound.config.protocol import WIRING, WITH_WIRING
+from ballhound.config import Config, as_config, differences, marks, trial_mark, value_of, within
+from ballhound.config.protocol import warn_of_idle
 from ballhound.gym.life import GymLife
 from ballhound.instruments.recorder import Recorder
 from ballhound.life.loop import Life
@@ -19,14 +18,15 @@ from ballhound.life.metrics import Tally
 from ballhound.life.stopping import deferred_signals
 from ballhound.runs import world
 from ballhound.runs.birth import require_free, writing
-from ballhound.runs.folder import RECORDINGS, Run, printable
+from ballhound.runs.folder import FORMAT, RECORDINGS, Run, printable
 from ballhound.runs.journal import Journal, require_tensorboard
 from ballhound.runs.provenance import code_identity
 from ballhound.runs.saved_brain import open_run
-from ballhound_core.choice import choices
+from ballhound_core.code.choice import choices
+from ballhound_core.code.stored_parts import store_parts
 from ballhound_core.errors import BallhoundError, InputError
-from ballhound_core.files import scratch_folder
-from ballhound_core.stored_parts import store_parts
+from ballhound_core.scope import WIRING, WITH_WIRING
+from ballhound_core.storage.files import scratch_folder
 
 CHUNK_SECONDS = 0.1  # between returns to Python, however large the brain
 
@@ -126,17 +126,16 @@ def _wired_like(parent: Run, config: Config) -> Config:
     if bool(parent.config.gym) != bool(config.gym):
         raise InputError(f"the brain of {parent.path} does not fit: only one of the two has legs")
     theirs = {k: value_of(parent.config, k) for k in differences(config, parent.config)}
-    wiring = {key: value for key, value in theirs.items() if within(key, WIRING)}
+    wiring = {key: value for key, value in theirs.items() if trial_mark(key) == WIRING}
     own = differences(config, Config().merged({"gym": config.gym}))
-    for key in sorted(wiring.keys() & own):
+    for key in (k for k in own if within(k, wiring) or any(within(w, [k]) for w in wiring)):
         raise InputError(
             f"the brain of {parent.path} does not fit these settings: it has "
             f"{', '.join(f'{key}={value}' for key, value in wiring.items())}. "
             f"Leave {key} as it is by default, or train without that brain."
         )
     if wiring:
-        kept = (*own, "brain.snn.rule")  # which may be someone's code
-        wiring |= {k: v for k, v in theirs.items() if within(k, WITH_WIRING) and k not in kept}
+        wiring |= {k: v for k, v in theirs.items() if WITH_WIRING in marks(k) and k not in own}
     for key, value in wiring.items():
         log.warning(f"The brain of {parent.path} brings its own {key}={value}.")
     return config.changed(wiring)
@@ -149,6 +148,10 @@ def _warn_of_other_code(run: Run) -> None:
                 f"This run began under {name} {then} and continues under {now}: "
                 "it will not be bit-exact."
             )
+    if run.about["format"] < FORMAT:
+        log.warning(
+            f"This run is of format {run.about['format']}: it goes on under today's learning."
+        )
     if run.code[-1] != code_identity():
         log.warning("This run continues under other code than it began with; run.json lists both.")
 
@@ -210,7 +213,7 @@ def _live(
 
 def _require_finite(life: Life | GymLife, saved: int) -> None:
     try:
-        life.mind.require_finite()
+        life.assembly.require_finite()
     except BallhoundError as error:
         raise BallhoundError(
             f"by step {life.tally.steps:,}, {error}. The last checkpoint is of step {saved:,}."

@@ -104,7 +104,7 @@ def replay(
 
     from ballhound.replay.encoding import check_destination
     from ballhound.runs.saved_brain import SavedBrain, open_run
-    from sim import gl
+    from sim.view import gl
 
     run = open_run(path, trust, world)
     if run.config.gym:

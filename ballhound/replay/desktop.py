@@ -3,7 +3,7 @@
 import glfw
 
 from ballhound.replay.player import Player
-from sim.window import Window
+from sim.view.window import Window
 
 RETINA_ZOOM = 6
 

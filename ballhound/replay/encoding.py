@@ -11,7 +11,7 @@ import imageio_ffmpeg
 import numpy as np
 
 from ballhound_core.errors import BallhoundError, InputError
-from ballhound_core.files import replacing
+from ballhound_core.storage.files import replacing
 
 MP4 = (
     "-c:v",

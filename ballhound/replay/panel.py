@@ -1,6 +1,7 @@
 """The last few seconds of spikes, task PE and distance, to stand beside the robot in a video."""
 
 from collections import deque
+from itertools import cycle
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,7 +15,7 @@ from ballhound.life.metrics import NEAR
 from ballhound.report.style import BLUE, GREEN, ORANGE, PINK
 from ballhound_core.settings import STEP_SECONDS
 from ballhound_core.task_pe import LIMIT
-from brain.anatomy import robot_anatomy
+from brain.robot.anatomy import robot_anatomy
 from worlds.manners import PHASES
 
 HISTORY_STEPS = 800
@@ -49,7 +50,7 @@ class Panel:
     def note(self, _: int, life: Life, spiked: np.ndarray) -> None:
         rows = self._row[spiked]
         self._spikes.append(rows[rows >= 0])
-        self._values.append((life.mind.signals.value("task_pe"), life.simulation.task.distance))
+        self._values.append((life.assembly.signals.value("task_pe"), life.simulation.task.distance))
         if "truth.phase" in (world := life.simulation.signals):
             self._phase.set_text(PHASES[world.value("truth.phase")])
 
@@ -73,7 +74,7 @@ class Panel:
         """Each layer's dots, with the rows that they take."""
         self._row = np.full(sum(map(len, layers.values())), -1)
         dots, ticks, top = {}, {}, 0
-        for (name, layer), colour in zip(layers.items(), COLOURS, strict=True):
+        for (name, layer), colour in zip(layers.items(), cycle(COLOURS)):
             if len(shown := layer[:: len(layer) // (LAYER_ROWS + 1) + 1]):
                 low, top = top, top + len(shown)
                 self._row[shown] = range(low, top)

@@ -12,7 +12,7 @@ from ballhound.replay import FASTEST, SLOWEST
 from ballhound.replay.sources import Live, Moment, Source
 from ballhound.replay.stretch import Stretch
 from ballhound_core.settings import STEP_SECONDS
-from sim.display import REFRESH_SECONDS
+from sim.view.display import REFRESH_SECONDS
 
 SEEK_STEPS = 1000  # at true speed
 LONGEST_TICK = 0.5  # s; time lost to a slow seek is not made up

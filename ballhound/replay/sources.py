@@ -18,8 +18,8 @@ from ballhound.runs.frame_log import Columns
 from ballhound_core.errors import InputError
 from ballhound_core.settings import MAX_STEPS
 from sim.simulation import Simulation
-from sim.stage import pose_of
-from sim.viewfinder import Viewfinder
+from sim.view.scene import pose_of
+from sim.view.viewfinder import Viewfinder
 from worlds.manners import PHASES
 
 BLOCK_STEPS = 10_000  # of the log in memory at a time
@@ -41,7 +41,7 @@ class Moment(NamedTuple):
     def of(cls, life: Life) -> "Moment":
         simulation, tally = life.simulation, life.tally
         qpos, distance = pose_of(simulation.data), simulation.task.distance
-        signals, task_pe = simulation.signals, life.mind.signals.value("task_pe")
+        signals, task_pe = simulation.signals, life.assembly.signals.value("task_pe")
         phase = _named(signals.value("truth.phase") if "truth.phase" in signals else None)
         return cls(tally.steps, tally.episodes, qpos, distance, task_pe, phase)
 

@@ -16,7 +16,7 @@ from ballhound.replay.stretch import Stretch, whole_life
 from ballhound.runs.folder import Run
 from ballhound.terminal.output import progress_bar
 from ballhound_core.settings import STEP_SECONDS
-from sim.camera import Camera
+from sim.view.camera import Camera
 
 RETINA_SHARE = 110  # so many of its pixels would span a pane's shorter side
 

@@ -8,7 +8,7 @@ from mujoco.studio.dear_imgui import dear_imgui as imgui
 from ballhound.replay.login import requiring_secret
 from ballhound.replay.player import Player
 from ballhound_core.errors import InputError
-from sim.stage import Stage
+from sim.view.scene import Stage
 
 DISTANCE = 5.0  # m, from which a ball 3 m off is in view
 KEYS = {

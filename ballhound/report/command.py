@@ -7,7 +7,7 @@ import click
 
 from ballhound.terminal.options import trust_option
 from ballhound_core.errors import InputError
-from ballhound_core.files import make_folder
+from ballhound_core.storage.files import make_folder
 
 MAX_RUNS = 8  # one for each colour of the palette
 

@@ -18,7 +18,7 @@ from ballhound.report.style import styled
 from ballhound.runs.folder import Run
 from ballhound.terminal.output import progress_bar
 from ballhound_core.settings import STEP_SECONDS
-from brain.health import AT_BOUND, REVIEW_STEPS, SILENT_STEPS
+from brain.network.health import AT_BOUND, REVIEW_STEPS, SILENT_STEPS
 
 RESULTS = (
     f"The first rows count the whole training life; a frame is every {FRAME_STEPS}th step. Frozen: "

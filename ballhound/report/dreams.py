@@ -1,4 +1,4 @@
-"""A frozen robot's path beside the one that its event head dreams, from the same commands."""
+"""A frozen robot's path beside the one that its model dreams, from the same commands."""
 
 import math
 from dataclasses import dataclass
@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ballhound.life.loop import Life
+from ballhound_core.schedule import run
 from ballhound_core.settings import STEP_SECONDS
-from brain.events import Events
-from brain.mind import new_episode
-from brain.pra.head.model import go_on, predict
+from brain.assembly import new_episode
+from brain.perception.experience import Experience
+from brain.perception.statistics import moved
 
 BEARINGS = np.radians([30, 120, 210, 300])
 SECONDS = 4.0
@@ -25,43 +26,45 @@ class Dream:
 
 
 def dream_beside_life(life: Life) -> list[Dream]:
-    """None unless the brain has an event head that hears the sighting."""
-    names = [channel.signal for channel in life.mind.anatomy.channels]
-    if not (life.config.world.ball and "events" in life.mind.parts and {*DRAWN} <= {*names}):
+    """None unless the brain has a model that hears the sighting."""
+    names = [channel.signal for channel in life.assembly.anatomy.channels]
+    if not (
+        life.config.world.ball and "experience" in life.assembly.parts and {*DRAWN} <= {*names}
+    ):
         return []
-    events, drawn = life.mind.part(Events), [names.index(name) for name in DRAWN]
-    rested, dreams = life.mind.export(), []
-    seconds = events.model.tick_steps * STEP_SECONDS
+    experience, drawn = life.assembly.part(Experience), [names.index(name) for name in DRAWN]
+    rested, dreams = life.assembly.export(), []
+    seconds = life.config.brain.world_model.tick_steps * STEP_SECONDS
     for bearing in BEARINGS:
-        real = _lived(life, events, bearing, round(SECONDS / seconds))
-        dreamt = _dreamt(events, real)
+        real, commands = _lived(life, experience, bearing, round(SECONDS / seconds))
+        with life.assembly.explaining():
+            dreamt = _dreamt(experience, real[0], commands[1:])
         dreams.append(Dream(*(_path(rows[:, drawn], seconds) for rows in (real, dreamt))))
-        life.mind.restore(rested)
+        life.assembly.restore(rested)
     return dreams
 
 
-def _lived(life: Life, events: Events, bearing: float, ticks: int) -> np.ndarray:
-    """Each row has the channels at a tick's start, and the commands that led there."""
-    new_episode(life.mind.thought)
+def _lived(life: Life, part: Experience, bearing: float, ticks: int) -> tuple[np.ndarray, ...]:
+    """The channels at each tick's start, and the commands that led there."""
+    new_episode(life.assembly.hooks)
     life.simulation.seed(life.config.seed)
     life.simulation.reset(bearing)
-    rows: list[np.ndarray] = []
+    rows: list[tuple[np.ndarray, np.ndarray]] = []
     while len(rows) <= ticks and not life.simulation.episode.terminated:
-        life.advance(events.model.tick_steps if rows else 1, one_episode=True)
-        rows.append(events.event.copy())
+        life.advance(part.brain.world_model.tick_steps if rows else 1, one_episode=True)
+        rows.append((part.memory.latest.channels.copy(), part.memory.latest.commands.copy()))
     life.take_frames()
-    return np.array(rows)
+    return tuple(map(np.array, zip(*rows, strict=True)))
 
 
-def _dreamt(events: Events, real: np.ndarray) -> np.ndarray:
-    channels, event, rows = len(events.now), real[0].copy(), [real[0]]
-    commands = slice(channels, events.head.drift_at)
-    for row in real[1:]:
-        event[commands] = row[commands]
-        predict(events.head, event)
-        for channel in range(channels):
-            go_on(events.head, event, channel)
-        rows.append(event.copy())
+def _dreamt(part: Experience, start: np.ndarray, commands: np.ndarray) -> np.ndarray:
+    event, rows = part.guess, [start]
+    event.channels[:], event.drift[:] = start, 0
+    for event.commands[:] in commands:
+        run(part.predicting)
+        for c, change in enumerate(event.change):
+            event.channels[c] = moved(part.memory.statistics, c, event.channels[c], change)
+        rows.append(event.channels.copy())
     return np.array(rows)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from ballhound.life.metrics import FRAME_STEPS, LONG_STREAK
 from ballhound.report.curve import round_up, row_steps
 from ballhound.runs.folder import Run
-from brain.health import REVIEW_STEPS, SILENT_STEPS
+from brain.network.health import REVIEW_STEPS, SILENT_STEPS
 
 FINE_BINS, COARSE_BINS = 750, 30
 COARSE_UNIT = 2500  # steps; a shorter mean is mostly noise

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 
 from ballhound.report.numbers import figure_csv
 from ballhound.report.style import drawable, styled
-from ballhound_core.files import make_folder, replacing, write_text
+from ballhound_core.storage.files import make_folder, replacing, write_text
 
 UNDATED = {"svg": {"Date": None}, "pdf": {"CreationDate": None}, "png": {}}
 

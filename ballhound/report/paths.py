@@ -9,7 +9,7 @@ from ballhound.life.loop import Life
 from ballhound.life.metrics import FRAME_STEPS, NEAR
 from ballhound.runs.folder import Run
 from ballhound.runs.frame_log import Columns
-from ballhound_core.threads import usable_cores
+from ballhound_core.support.threads import usable_cores
 
 EARLY_STEPS = 15_000
 

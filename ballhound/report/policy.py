@@ -7,7 +7,7 @@ import numpy as np
 
 from ballhound.life.loop import Life
 from ballhound_core.schedule import carry, run
-from brain.mind import new_episode
+from brain.assembly import new_episode
 
 BEARING_EDGES = np.linspace(-180, 180, 25)  # degrees, left positive
 DISTANCE_EDGES = np.geomspace(0.35, 6, 11)  # m
@@ -28,14 +28,14 @@ def measure_policy(life: Life) -> Policy:
     """Show the brain of a frozen life each sighting in turn, while its body stands still."""
     life.simulation.reset()
     carry(life.loop.senses)
-    thought, signals = life.mind.thought, life.mind.signals
+    hooks, signals = life.assembly.hooks, life.assembly.signals
     wanted, commands = signals.view("commands"), []
     for distance, bearing in product(DISTANCES, BEARINGS):
         signals.view("ball_distance")[0], signals.view("ball_heading")[0] = distance, bearing / 180
-        new_episode(thought)
+        new_episode(hooks)
         given = []
         for _ in range(SETTLE_STEPS + MEASURE_STEPS):
-            run(thought.step)
+            run(hooks.step)
             given.append(wanted.tolist())
         commands.append(np.mean(given[SETTLE_STEPS:], axis=0))
     turn, speed = np.transpose(commands).reshape(2, len(DISTANCES), len(BEARINGS))

@@ -15,7 +15,7 @@ from ballhound.report.style import BLACK, BLUE, GREY, VERMILION, WIDTH, key, leg
 from ballhound.runs.frame_log import Columns
 from ballhound_core.eye import HALF_VIEW
 from ballhound_core.settings import STEP_SECONDS
-from sim.viewfinder import Viewfinder
+from sim.view.viewfinder import Viewfinder
 
 SECONDS, PICTURES = 5.0, 6
 SIGHT = (

@@ -8,8 +8,8 @@ from ballhound.evaluation.walking import grounded
 from ballhound.life.rerun import rerun
 from ballhound.runs.folder import Run
 from ballhound_core.settings import STEP_SECONDS
-from brain.anatomy import robot_anatomy
-from sim.model import feet
+from brain.robot.anatomy import robot_anatomy
+from sim.robot.model import feet
 
 STRETCH_STEPS = 600
 STRETCH_SECONDS = STRETCH_STEPS * STEP_SECONDS

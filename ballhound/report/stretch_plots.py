@@ -26,9 +26,10 @@ from ballhound.report.style import (
 )
 from ballhound_core.observation import LEGS
 from ballhound_core.settings import STEP_SECONDS
-from brain.anatomy import POOLS
+from brain.robot.anatomy import POOLS
 
-LAYER_HEIGHTS = {"input": 1.2, "hidden": 4, "inhibitory": 0.8, "motor": 2}
+LAYER_HEIGHTS = {"input": 1.2, "motor": 2}  # the others share the rest
+OTHER_LAYERS = 4.5
 POOL_STYLES = [
     {"color": colour, "linestyle": dash}
     for colour, dash in zip((BLUE, VERMILION, GREEN, PINK), ("-", "--", "-.", ":"), strict=True)
@@ -64,9 +65,7 @@ def _raster(axes: Axes, stretch: Stretch) -> None:
     """A band for each layer, whose height does not depend on its size. Motor pools in colour."""
     top, middles = 0.0, {}
     for layer, fired in stretch.spikes.items():
-        if fired.size == 0:
-            continue
-        height = LAYER_HEIGHTS[layer]
+        height = LAYER_HEIGHTS.get(layer) or OTHER_LAYERS / (len(stretch.spikes) - 2)
         steps, neurons = np.nonzero(fired)
         places = (neurons + 0.5) / fired.shape[1]
         colours = [style["color"] for style in POOL_STYLES] if layer == "motor" else [BLACK]

@@ -64,7 +64,7 @@ def study(run: Run, name: str, index: int) -> Study:
         glimpses=glimpses(name, life, trials),
         stretch=record_stretch(run, lived),
         recovery=measure_recovery(run, lived),
-        weights=life.mind.net.plastic.weight / life.mind.net.bound,
+        weights=life.assembly.weight_shares(),
     )
 
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ballhound_core.errors import InputError
-from ballhound_core.files import locked
+from ballhound_core.storage.files import locked
 
 STAGING = ".staging"
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from ballhound.runs.migration import State, from_format_1
-from ballhound_core.archives import DamagedError, load_arrays, save_arrays
+from ballhound.runs.migration import State, upgraded
 from ballhound_core.errors import InputError
+from ballhound_core.storage.archives import DamagedError, load_arrays, save_arrays
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Checkpoints:
@@ -58,7 +58,7 @@ def _read(path: Path) -> State:
     state = load_arrays(path, FORMAT)
     if "tally.steps" not in state:
         raise DamagedError(f"{path} is not a checkpoint")
-    return from_format_1(state) if state.pop("format") == 1 else state
+    return upgraded(state, state.pop("format").item())
 
 
 def surplus_steps(steps: list[int], keep: int) -> list[int]:

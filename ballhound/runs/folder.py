@@ -11,21 +11,21 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from ballhound.config import SINCE_FORMAT_1, Config, differences, read_config, value_of
+from ballhound.config import Config, differences, read_config, upgraded, value_of
 from ballhound.instruments.recording import ALL, Recording, Span
 from ballhound.runs import world
 from ballhound.runs.birth import new_folder
 from ballhound.runs.checkpoints import Checkpoints
 from ballhound.runs.frame_log import Columns, FrameLog
 from ballhound.runs.provenance import code_identity, versions
+from ballhound_core.code.stored_parts import open_parts
 from ballhound_core.errors import InputError
-from ballhound_core.files import check_format, write_text
-from ballhound_core.stored_parts import open_parts
+from ballhound_core.storage.files import check_format, write_text
 
 if TYPE_CHECKING:
     import neo
 
-FORMAT = 2
+FORMAT = 3
 WORLD = Path("world")
 RECORDINGS = "recordings"
 
@@ -43,7 +43,7 @@ class Run:
         self.config = written = read_config(self.path / "config.yaml", Config.merged)
         self.edits: list[str] = []  # what has been changed by hand since it began
         if self.about["format"] == 1:
-            self.config = open_parts(written.merged(SINCE_FORMAT_1), self.path / WORLD, trust)
+            self.config = open_parts(written, self.path / WORLD, trust)
             self.edits = _edited_files(self.about, written)
         else:
             self.config = self._lived_settings(trust).changed({"steps": written.steps})
@@ -112,7 +112,9 @@ class Run:
 
     def _lived_settings(self, trust: bool) -> Config:
         try:
-            config = Config().merged(self.about["settings"], self.path)
+            config = Config().merged(
+                upgraded(self.about["settings"], self.about["format"]), self.path
+            )
         except (KeyError, AttributeError, InputError) as error:
             raise InputError(f"{self.path / 'run.json'} is damaged: {error}") from None
         world.check(config, self.path.resolve() / WORLD)

@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ballhound_core.archives import DamagedError
 from ballhound_core.errors import InputError
-from ballhound_core.files import check_format, replacing
+from ballhound_core.storage.archives import DamagedError
+from ballhound_core.storage.files import check_format, replacing
 
 FORMAT = 1
 FORMAT_KEY = b"ballhound.format"

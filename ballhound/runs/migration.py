@@ -1,10 +1,11 @@
-"""Checkpoints of format 1, under the names that the parts now give their fields."""
+"""Checkpoints of earlier formats, under the names that the parts now give their fields."""
 
 import math
 
 import numpy as np
 
 from ballhound_core.observation import BODY
+from brain.interface.migration import moved, upgraded_state
 
 State = dict[str, np.ndarray]
 
@@ -49,7 +50,16 @@ RENAMED = {
 }
 
 
-def from_format_1(old: State) -> State:
+def upgraded(state: State, format: int) -> State:
+    if format < 2:
+        state = _from_format_1(state)
+    if format < 3:
+        brain = {name[len("brain.") :]: v for name, v in state.items() if name.startswith("brain.")}
+        state |= {f"brain.{name}": value for name, value in upgraded_state(brain).items()}
+    return state
+
+
+def _from_format_1(old: State) -> State:
     old = dict(old)
     del old["task.sighting.present"], old["brain.belief.present"]  # the settings tell
     obs, qpos = old.pop("task.obs"), old["task.physics.qpos"]
@@ -64,11 +74,4 @@ def from_format_1(old: State) -> State:
         "brain.belief.started": old["task.episode_step"] > 0,
         "brain.errors.steps": old["tally.steps"],
     }
-    return {_renamed(name): np.asarray(value) for name, value in (old | joined).items()}
-
-
-def _renamed(name: str) -> str:
-    for old, new in RENAMED.items():
-        if name.startswith(old):
-            return new + name.removeprefix(old)
-    return name
+    return {moved(name, RENAMED): np.asarray(value) for name, value in (old | joined).items()}

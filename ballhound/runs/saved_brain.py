@@ -15,7 +15,7 @@ NOWHERE = "a saved Agent's environment"  # which its file does not name
 class SavedBrain(Run):
     def __init__(self, path: Path, trust: bool = False, world: str | Path | None = None) -> None:
         """The file knows no world, so that comes from a preset or a settings file."""
-        from brain.brain_file import read_brain
+        from brain.interface.brain_file import read_brain
 
         saved = read_brain(path, trust)
         robot = saved.kind == "CognitiveBrain"

@@ -15,12 +15,12 @@ from operator import attrgetter
 from pathlib import Path
 from xml.etree import ElementTree
 
-from ballhound.config import Config
+from ballhound.config import Config, fields
+from ballhound_core.code.stored_parts import relocate_parts, store_parts
 from ballhound_core.errors import InputError
-from ballhound_core.files import make_folder, replacing
-from ballhound_core.stored_parts import relocate_parts, store_parts
+from ballhound_core.storage.files import make_folder, replacing
 
-MODEL_FILES = ("sim.robot_xml", "world.scenery")
+MODEL_FILES = [key for key, field in fields().items() if field.annotation == Path | None]
 STORED_NAME = re.compile(r"[0-9a-f]{24}(\.\w+)?")
 FOLDERS = ("meshdir", "texturedir", "assetdir")
 

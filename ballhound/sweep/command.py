@@ -7,8 +7,8 @@ import click
 
 from ballhound.evaluation.results import TRIALS
 from ballhound.terminal.options import trust_option
+from ballhound_core.code.trust import trusting
 from ballhound_core.errors import BallhoundError
-from ballhound_core.trust import trusting
 
 out_option = click.option(
     "--out",

@@ -9,7 +9,7 @@ from ballhound.evaluation.trials import evaluate
 from ballhound.life.training import resume, train
 from ballhound.runs.folder import Run
 from ballhound.sweep.plan import Job
-from ballhound_core.files import write_text
+from ballhound_core.storage.files import write_text
 
 FIRST_RUNG = 5000  # steps
 RUNG_TRIALS = 10

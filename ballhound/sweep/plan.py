@@ -21,10 +21,10 @@ from ballhound.config.yaml_file import read_mapping
 from ballhound.evaluation.results import TRIALS
 from ballhound.runs import world
 from ballhound.runs.provenance import code_identity
+from ballhound_core.code.sources import WORLDS
+from ballhound_core.code.stored_parts import digests, relocate_parts, store_parts
 from ballhound_core.errors import InputError
 from ballhound_core.settings import Settings, explain
-from ballhound_core.sources import WORLDS
-from ballhound_core.stored_parts import digests, relocate_parts, store_parts
 
 MAX_RUNS = 20_000
 

@@ -13,8 +13,8 @@ from ballhound.sweep.statistics import Results
 from ballhound.sweep.work import stored_result
 from ballhound.terminal.output import progress_bar
 from ballhound_core.errors import BallhoundError, InputError
-from ballhound_core.files import make_folder
-from ballhound_core.threads import usable_cores
+from ballhound_core.storage.files import make_folder
+from ballhound_core.support.threads import usable_cores
 
 log = logging.getLogger("ballhound")
 

@@ -12,7 +12,7 @@ import numpy as np
 from ballhound.report.numbers import as_csv
 from ballhound.sweep.statistics import CONFIDENCE, Estimate, Results, estimate
 from ballhound.sweep.suite import SUITE
-from ballhound_core.files import write_text
+from ballhound_core.storage.files import write_text
 
 RESAMPLES = 10_000
 HEADINGS = (

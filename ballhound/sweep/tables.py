@@ -7,7 +7,7 @@ from typing import Any
 
 from ballhound.report.numbers import as_csv
 from ballhound.sweep.statistics import Measure, Results, Summaries, Summary
-from ballhound_core.files import write_text
+from ballhound_core.storage.files import write_text
 
 GROUPS = ("lifetime", "frozen", "network", "vision", "world_model", "goal")
 

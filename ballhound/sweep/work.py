@@ -12,10 +12,10 @@ from ballhound.runs import world
 from ballhound.runs.folder import Run
 from ballhound.runs.provenance import code_identity
 from ballhound.sweep.plan import Job
+from ballhound_core.code.sources import WORLDS
+from ballhound_core.code.trust import grant
 from ballhound_core.errors import BallhoundError, InputError
-from ballhound_core.files import write_text
-from ballhound_core.sources import WORLDS
-from ballhound_core.trust import grant
+from ballhound_core.storage.files import write_text
 
 RESULT = "evaluation.json"
 

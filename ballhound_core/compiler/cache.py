@@ -24,7 +24,7 @@ from numba.misc.appdirs import user_cache_dir
 
 from ballhound_core.compiler.callee import CalleeCompiler, rebuild_callee, reduce_callee
 from ballhound_core.compiler.fingerprint import fingerprint
-from ballhound_core.files import replacing
+from ballhound_core.storage.files import replacing
 
 KEPT = 64  # versions of kernels that share a name
 

@@ -1,26 +1,20 @@
 """The agent as a Python class."""
 
+from collections.abc import Mapping
 from typing import Any, Self
 
-import numpy as np
 from gymnasium.spaces import Space
 
 from ballhound_core.errors import InputError
-from ballhound_core.parts import chosen, in_order
-from brain.agent.parts import Decision, Ranges, Rewarder
+from ballhound_core.parts import Part
 from brain.agent.settings import AGENT
 from brain.agent.spaces import Actions, Channels, as_reward, describe, from_description
 from brain.anatomy import Anatomy, Command
-from brain.base import Brain
-from brain.belief import Belief
-from brain.brain_file import BrainFile
-from brain.critic import Critic
-from brain.events import Events
-from brain.mind import Mind
-from brain.motor import Readout
-from brain.plan import learning_parts
+from brain.interface.base import Brain
+from brain.interface.brain_file import BrainFile
+from brain.interface.inputs import Inputs
+from brain.plan import agent_brain
 from brain.settings import BrainSettings, InputSettings
-from brain.told import Teller
 
 NO_SIGNALS: dict[str, Any] = {}
 
@@ -28,7 +22,7 @@ NO_SIGNALS: dict[str, Any] = {}
 class Agent(Brain):
     """The robot's network, critic, world model and sleep, on any observations and actions."""
 
-    _rebuilt = (*Brain._rebuilt, "channels", "actions")
+    _rebuilt = (*Brain._rebuilt, "channels", "actions", "commands")
 
     def __init__(
         self,
@@ -36,20 +30,22 @@ class Agent(Brain):
         action_space: Space,
         seed: int = 0,
         settings: BrainSettings = AGENT,
+        probes: Mapping[str, type[Part]] = {},
     ) -> None:
         if not isinstance(settings, BrainSettings):
             raise InputError(f"expected `config.brain`, not a {type(settings).__name__}")
         self.observation_space, self.action_space = observation_space, action_space
         self.channels, self.actions = Channels(observation_space), Actions(action_space)
         self.settings, size = settings, self.channels.size
-        self.mind = _agent_mind(settings, size, self.actions, seed)
-        self._teller = Teller(self.mind, size, {"obs": range(size)}, settings.snn.window_steps)
+        self.assembly = agent_brain(settings, _anatomy(settings, size, self.actions), seed, probes)
+        self._inputs = Inputs(self.assembly, size, {"obs": range(size)}, settings.snn.window_steps)
+        self.commands = self.assembly.signals.view("commands")
 
     def process(self, obs: Any, reward: float = 0.0) -> Any:
         """The action for this observation. `reward` is what the last action brought."""
-        self.channels.write(obs, self._teller.obs)
-        self._teller.tell(as_reward(reward), NO_SIGNALS)
-        return self.actions.read(self.mind.commands)
+        self.channels.write(obs, self._inputs.obs)
+        self._inputs.tell(as_reward(reward), NO_SIGNALS)
+        return self.actions.read(self.commands)
 
     def new_episode(self, final_reward: float = 0.0, terminated: bool = False) -> None:
         super().new_episode(as_reward(final_reward), terminated)
@@ -66,30 +62,14 @@ class Agent(Brain):
         return agent
 
 
-def _agent_mind(settings: BrainSettings, channels: int, actions: Actions, seed: int) -> Mind:
+def _anatomy(settings: BrainSettings, channels: int, actions: Actions) -> Anatomy:
     _check_settings(settings)
     inputs = {"obs": settings.inputs["obs"].model_copy(update={"size": channels})}
     commands = [
         Command(f"command_{i}", (f"more_{i}", f"less_{i}"), settings.motor.exploration)
         for i in range(actions.size)
     ]
-    parts = in_order(
-        {
-            "belief": Belief,
-            "teacher": Rewarder,
-            "ranges": Ranges,
-            "events": Events if settings.world_model.has_head else None,
-        },
-        learning_parts(settings, {}) | {"readout": Decision if actions.groups else Readout},
-        {name: chosen(choice) for name, choice in settings.parts.items()},
-    )
-    mind = Mind(settings, Anatomy(settings.snn, inputs, commands), parts, seed)
-    mind.part(Critic).stepped = True
-    if settings.world_model.has_head:
-        mind.part(Events).stepped = True
-    if actions.groups:
-        mind.part(Decision).groups = np.array(actions.groups, np.int64)
-    return mind
+    return Anatomy(settings, inputs, commands, choices=actions.groups, stepped=True)
 
 
 def _check_settings(settings: BrainSettings) -> None:

@@ -7,8 +7,8 @@ from brain.settings import BrainSettings
 DIFFERENCES: dict[str, Any] = {
     "inputs": {"obs": {"neurons": 12}},
     "coding": {"width": 2.5},
+    "network": {"populations": {"hidden": {"size": 1024, "grows": True, "dale": True}}},
     "snn": {
-        "hidden": 1024,
         "membrane_tau": 0.01,
         "synapse_tau": 0.008,
         "learning_rate": 0.025,
@@ -27,14 +27,3 @@ DIFFERENCES: dict[str, Any] = {
     "sleep": {"depth": 50.0, "trend": -0.2, "dream_ticks": 60},
 }
 AGENT = BrainSettings.model_validate(DIFFERENCES)
-
-# Sections and settings that an agent has no use for.
-ROBOT_ONLY = (
-    *("cpg", "gait", "vision", "task_pe", "imagine", "snn.proprioception"),
-    *("coding.heading_width", "coding.nearest", "coding.farthest"),
-    *("signal.error", "signal.reward_weight", "signal.use_reward", "signal.drive_weight"),
-    *("signal.while_unseen", "sleep.new_angles", "sleep.new_sizes"),
-    *("motor.speed_exploration", "motor.resting_speed", "motor.min_speed", "motor.turn_effort"),
-    *("world_model.horizon_ticks", "world_model.static_channels"),
-    *("world_model.steers", "world_model.pra"),
-)

@@ -7,8 +7,8 @@ import numpy as np
 from gymnasium import spaces
 from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, OneOf, Space, Text
 
-from ballhound_core.checks import copy_checked, finite
 from ballhound_core.errors import InputError
+from ballhound_core.support.checks import copy_checked, finite
 
 MAX_CHANNELS, MAX_COMMANDS = 256, 64
 

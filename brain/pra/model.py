@@ -7,13 +7,13 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ballhound_core.archives import load_arrays, save_arrays
 from ballhound_core.arrays import F64, I64, F64x2
-from ballhound_core.checks import copy_checked
 from ballhound_core.compiler.lanes import LANES
 from ballhound_core.errors import InputError
 from ballhound_core.jit import kernel
 from ballhound_core.records import Record
+from ballhound_core.storage.archives import load_arrays, save_arrays
+from ballhound_core.support.checks import copy_checked
 from brain.pra.kernels import choose_action, drive, observe, predict
 from brain.pra.settings import PraSettings
 from brain.pra.state import PraState, new_state, resized

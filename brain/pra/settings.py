@@ -121,8 +121,6 @@ class PraSettings(Settings):
 
 
 class EventHeadSettings(Settings):
-    enabled: bool = True
-    """Learn the change over one tick. Sleep and the belief about an unseen ball use it."""
     learn: bool = True
     """A control: if false it stays as it was born, predicting no change and no signal."""
     memory: int = Field(default=4096, ge=64, le=1_000_000)

@@ -1,11 +1,11 @@
-"""Plasticity rules: how the synapses from the hidden to the motor neurons change."""
+"""Plasticity rules. Each changes the synapses of one projection."""
 
 from typing import ClassVar
 
 from ballhound_core.parts import Part
 from ballhound_core.signals import reads
-from brain.settings import SnnSettings
-from brain.snn import Network
+from brain.network.projections import Projection
+from brain.network.settings import SnnSettings
 
 
 class Rule(Part):
@@ -16,7 +16,7 @@ class Rule(Part):
     `reset`: what comes next does not follow from what came before, so clear the traces.
     """
 
-    net: Network
+    net: Projection
     snn: SnnSettings
     modulator: float = reads("modulator")
 

@@ -17,10 +17,11 @@ import numpy as np
 from ballhound_core.arrays import F32, U8
 from ballhound_core.compiler.prefetch import prefetch
 from ballhound_core.jit import kernel
-from brain.mind import Mind
+from brain.assembly import BrainAssembly
+from brain.network.settings import SnnSettings
+from brain.network.snn import decay, f32, flush
+from brain.network.synapses import from_sources
 from brain.rules import Rule
-from brain.settings import SnnSettings
-from brain.snn import Network, decay, f32, flush
 
 LOOK_AHEAD = 2  # spikes
 CACHED = 100_000  # synapses; fewer need no prefetching
@@ -35,15 +36,14 @@ class Eligibility(Rule):
 
     delivers = True
 
-    def build(self, context: Mind) -> None:
-        net = self.net
-        self.eligibility = np.zeros_like(net.plastic.weight)
-        self.trace, self.surplus = np.zeros_like(net.current), np.zeros_like(net.current)
-        self.idle = np.zeros(len(net.current), np.uint8)
+    def build(self, context: BrainAssembly) -> None:
+        self.eligibility = np.zeros_like(self.net.plastic.weight)
+        self.trace, self.surplus = np.zeros((2, context.anatomy.size), f32)
+        self.idle = np.zeros(context.anatomy.size, np.uint8)
 
     @kernel
     def on_signal(self) -> None:
-        close_window(self.snn, self.net, self, self.modulator)
+        close_window(self, self.modulator)
 
     @kernel
     def reset(self) -> None:
@@ -67,37 +67,55 @@ def next_step(snn: SnnSettings, rule: Eligibility) -> np.float32:
 
 
 @kernel
-def deliver_and_tag(net: Network, rule: Eligibility, debit: F32) -> None:
-    """One pass over each spike's plastic synapses serves the currents and the eligibilities."""
-    plastic, growth = net.plastic, f32(rule.growth)
-    for k in range(net.n_spikes):
-        if k + LOOK_AHEAD < net.n_spikes and len(plastic.target) > CACHED:
-            soon = net.spikes[k + LOOK_AHEAD]
+def deliver_and_tag(rule: Eligibility, debit: F32) -> None:
+    """One pass over each spike's synapses serves the currents and the eligibilities."""
+    plastic, current, growth = rule.net.plastic, rule.net.network.current, f32(rule.growth)
+    first, end = from_sources(plastic, rule.net.spikes[: rule.net.n_spikes])
+    spikes = rule.net.spikes[first:end]
+    currents, debits = (
+        current[plastic.first_target : plastic.target_end],
+        debit[plastic.first_target :],
+    )
+    for k, i in enumerate(spikes):
+        rule.trace[i] += growth
+        rule.idle[i] = False
+        if plastic.dense:
+            weight, eligibility = (
+                plastic.weight[plastic.start[i] :],
+                rule.eligibility[plastic.start[i] :],
+            )
+            for j in range(len(currents)):
+                currents[j] += weight[j]
+                eligibility[j] -= growth * debits[j]
+            continue
+        if k + LOOK_AHEAD < len(spikes) and len(plastic.target) > CACHED:
+            soon = spikes[k + LOOK_AHEAD]
             start, stop = plastic.start[soon], plastic.start[soon + 1]
             prefetch(plastic.target, start, stop)
             prefetch(plastic.weight, start, stop)
             prefetch(rule.eligibility, start, stop)
-        i = net.spikes[k]
-        rule.trace[i] += growth
-        rule.idle[i] = False
         for s in range(plastic.start[i], plastic.start[i + 1]):
             j = plastic.target[s]
-            net.current[j] += plastic.weight[s]
+            current[j] += plastic.weight[s]
             rule.eligibility[s] -= growth * debit[j]
 
 
 @kernel
-def close_window(snn: SnnSettings, net: Network, rule: Eligibility, modulator: float) -> None:
+def close_window(rule: Eligibility, modulator: float) -> None:
     """Complete the eligibilities and move the weights."""
-    plastic, bound = net.plastic, f32(net.bound)
+    snn, net, plastic, bound = rule.snn, rule.net, rule.net.plastic, f32(rule.net.bound)
+    surplus = rule.surplus[plastic.first_target :]
     rate, softness = f32(snn.learning_rate * modulator * snn.window), f32(snn.softness)
     keep = f32(math.exp(-snn.window / snn.eligibility_tau))
-    for i in range(len(rule.trace)):
+    for i in range(plastic.first_source, plastic.source_end):
         if rule.idle[i]:
             continue
         start, stop, trace = plastic.start[i], plastic.start[i + 1], rule.trace[i]
         weight, eligibility = plastic.weight[start:stop], rule.eligibility[start:stop]
-        if trace > 0:
+        if trace > 0 and plastic.dense:
+            for j in range(len(eligibility)):
+                eligibility[j] += trace * surplus[j]
+        elif trace > 0:
             for s in range(start, stop):
                 rule.eligibility[s] += trace * rule.surplus[plastic.target[s]]
         low, high = f32(0) if net.sign[i] > 0 else -bound, f32(0) if net.sign[i] < 0 else bound

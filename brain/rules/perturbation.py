@@ -1,31 +1,38 @@
-"""Node perturbation: credit for the spikes that exploration caused.
+"""Node perturbation (Fiete and Seung 2006): credit for the spikes that exploration caused.
 
 ξ_j is neuron j's spikes beyond what was expected: its own, less those of a twin that has the
 same input but no exploration current.
 """
 
+from ballhound_core.arrays import F32, Unsaved
 from ballhound_core.jit import kernel
-from brain.mind import Mind
+from brain.assembly import BrainAssembly
+from brain.network.neurons import integrate
+from brain.network.snn import Membranes, f32, new_membranes
 from brain.rules.eligibility import Eligibility, deliver_and_tag, next_step
-from brain.snn import Membranes, f32, integrate, new_membranes
 
 
 class Perturbation(Eligibility):
-    twins: Membranes  # of the network's last neurons, which include every plastic target
+    twins: Membranes  # of the motor neurons
+    drive: Unsaved[F32]
 
-    def build(self, context: Mind) -> None:
+    def build(self, context: BrainAssembly) -> None:
         super().build(context)
-        self.twins = new_membranes(self.net.neurons.v[self.net.plastic.target.min() :])
+        self.twins = new_membranes(self.net.neurons.v[self.net.plastic.first_target :])
+        self.drive = 0 * self.twins.v
 
     @kernel
     def before_spikes(self) -> None:
-        size = len(self.net.current)
-        integrate(self.snn, self.net, self.twins, size - len(self.twins.v), size, False)
+        net, first, twins = self.net.network, self.net.plastic.first_target, self.twins
+        current, bias = net.current[first:], net.bias[first:]
+        for j in range(len(self.drive)):
+            self.drive[j] = current[j] + bias[j]
+        integrate(self.snn, self.drive, twins.v, twins.held, twins.fired)
 
     @kernel
     def on_spikes(self) -> None:
-        shrink, first = next_step(self.snn, self), len(self.surplus) - len(self.twins.v)
+        shrink, first = next_step(self.snn, self), self.net.plastic.first_target
         surplus, fired = self.surplus[first:], self.net.neurons.fired[first:]
         for j in range(len(surplus)):
             surplus[j] += shrink * (f32(fired[j]) - f32(self.twins.fired[j]))
-        deliver_and_tag(self.net, self, self.surplus)
+        deliver_and_tag(self, self.surplus)

@@ -16,7 +16,7 @@ from ballhound_core.parts import Part
 from ballhound_core.rng import Rng, below, generator
 from ballhound_core.settings import STEP_SECONDS
 from ballhound_core.signals import reads, writes
-from brain.mind import Mind
+from brain.assembly import BrainAssembly
 from brain.vision.palette import AREA, COLOURS, Palette, X, Y, in_use, new_palette, summarise
 from brain.vision.predictor import TURNED, WALKED, Predictor, learn_motion, move, new_predictor
 from brain.vision.settings import VisionSettings
@@ -56,7 +56,7 @@ class Attention(Part):
     frozen: bool = reads("frozen")
     guessing: bool = writes("guessing", "The code is a guess, or has just jumped")
 
-    def build(self, context: Mind) -> None:
+    def build(self, context: BrainAssembly) -> None:
         heads = self.settings.heads
         self.palette, self.predictor = new_palette(), new_predictor()
         self.weights = generator(context.life_seed, "attention").normal(size=(heads, COLOURS))

@@ -15,8 +15,8 @@ from ballhound_core.jit import kernel
 from ballhound_core.numerics import clip
 from ballhound_core.rng import below
 from ballhound_core.signals import reads, writes
+from brain.assembly import BrainAssembly
 from brain.latent.moments import EPSILON, TARGET_SPREAD
-from brain.mind import Mind
 from brain.vision.attention import CODE_UNIT, PRESENCE, SEEN, Attention, attend, encode
 from brain.vision.palette import AREA, COLOURS, X, Y, in_use
 from brain.vision.predictor import TURNED, WALKED, move, rotated
@@ -46,7 +46,7 @@ class LearnedAttention(Attention):
     loss: float = writes("latent_error", "L, on the latest batch", "m²")
     spread: float = writes("latent_spread", "The code's widest, on the same")
 
-    def build(self, context: Mind) -> None:
+    def build(self, context: BrainAssembly) -> None:
         super().build(context)
         heads = self.settings.heads
         self.images = np.zeros((REMEMBERED, COLOURS, 3), np.float32)

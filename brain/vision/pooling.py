@@ -10,7 +10,7 @@ from ballhound_core.eye import COLUMNS, DEPTH, RANGE, ROWS
 from ballhound_core.jit import kernel
 from ballhound_core.parts import Part
 from ballhound_core.signals import reads, writes
-from brain.mind import Mind
+from brain.assembly import BrainAssembly
 from brain.vision.settings import POOLS
 
 
@@ -22,7 +22,7 @@ class Pooling(Part):
     image: F64x3 = reads("retina", eye.SHAPE)
     contrast: F64 = writes("code", "The contrast in each cell, row by row", shape=math.prod(POOLS))
 
-    def build(self, context: Mind) -> None:
+    def build(self, context: BrainAssembly) -> None:
         self.every, self.mean = eye.IMAGE_STEPS, np.zeros(3)
 
     @kernel

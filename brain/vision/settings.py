@@ -2,7 +2,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from ballhound_core.choice import BuiltIn, Choice
+from ballhound_core.code.choice import BuiltIn, Choice
+from ballhound_core.scope import Learning, Wiring
 from ballhound_core.settings import Settings
 
 ENCODERS = {
@@ -14,21 +15,21 @@ POOLS = (2, 3)  # rows and columns
 
 
 class VisionSettings(Settings):
-    enabled: bool = False
+    enabled: Wiring[bool] = False
     """The network hears an encoder's code of the sense `retina`, beside `brain.inputs`."""
-    encoder: Annotated[Choice, BuiltIn(ENCODERS)] = Choice(part="learned")
+    encoder: Wiring[Annotated[Choice, BuiltIn(ENCODERS)]] = Choice(part="learned")
     """`learned`, `random`, `pooled`, or your own `file.py:Class`."""
-    heads: int = Field(default=1, ge=1, le=4)
+    heads: Wiring[int] = Field(default=1, ge=1, le=4)
     """Places that the encoder attends to at once."""
-    nearest: bool = False
+    nearest: Wiring[bool] = False
     """The network also hears the place of the nearest surface at eye level."""
     memory: bool = True
     """While a head sees nothing, its place moves as predicted. Otherwise it stays behind."""
-    learning_rate: float = Field(default=0.05, ge=0, le=1)
+    learning_rate: Learning[float] = Field(default=0.05, ge=0, le=1)
     """The usual step of an attention weight's logarithm, for each image."""
-    guard: float = Field(default=5.0, ge=0, le=100)
+    guard: Learning[float] = Field(default=5.0, ge=0, le=100)
     """The weight of V and C, which guard the code against collapse."""
-    relevance: float = Field(default=2.0, ge=0, le=100)
+    relevance: Learning[float] = Field(default=2.0, ge=0, le=100)
     """How fast the first head drops a colour that pay does not go with, in usual steps."""
 
     @property

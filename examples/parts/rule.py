@@ -9,9 +9,9 @@ from brain.rules import Rule
 
 
 class HebbSettings(Settings):
-    rate: float = 0.0001
+    rate: float = 0.0003
     """Size of the weight changes, as a share of their bound."""
-    memory: float = 0.6
+    memory: float = 2.0
     """Seconds over which a neuron's mean activity is taken."""
 
 

@@ -1,3 +1,2 @@
 brain:
-  snn:
-    rule: rule.py:Hebb
+  network.projections.hidden-motor.rule: rule.py:Hebb

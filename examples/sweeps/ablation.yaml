@@ -14,8 +14,8 @@ arms:
   no brake PE: {brain.task_pe.brake_radius: 0}
   no vision boost: {brain.task_pe.vision_boost: 0}
   no CPG brake: {brain.cpg.brake: false}
-  no critic: {brain.signal.critic: false}
+  no critic: {brain.signal.critic: none}
   speed floor: {brain.motor.min_speed: 0.06}
   wired layer: {brain.snn.growth.enabled: false}
-  no twin: {brain.snn.rule: td-ltp}
-  no Dale: {brain.snn.dale: false}
+  no twin: {brain.network.projections.hidden-motor.rule: td-ltp}
+  no Dale: {brain.network.populations.hidden.dale: false}

@@ -6,4 +6,4 @@ arms:
   dribble: {config: dribble, brain.snn.learning_rate: 0.008}
   CartPole: {config: "gym:CartPole-v1", brain.snn.learning_rate: 0.012}
 grid:
-  brain.snn.rule: [pair, td-ltp]
+  brain.network.projections.hidden-motor.rule: [pair, td-ltp]

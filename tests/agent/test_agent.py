@@ -77,10 +77,10 @@ def test_other_spaces_are_refused(observations, actions, cause):
 
 @pytest.mark.parametrize("arguments", [([1, 2, 3], 0), ([1, np.nan], 0), ([1, 2], np.inf)])
 def test_bad_input_changes_nothing(arguments):
-    before = (agent := Agent(LINE, Discrete(2))).mind.export()
+    before = (agent := Agent(LINE, Discrete(2))).assembly.export()
     with pytest.raises(InputError):
         agent.process(*arguments)
-    np.testing.assert_equal(agent.mind.export(), before)
+    np.testing.assert_equal(agent.assembly.export(), before)
 
 
 def test_the_last_reward_teaches_and_a_fall_costs_more_than_a_time_limit():
@@ -112,10 +112,10 @@ def test_frozen_it_learns_nothing_even_from_new_observations():
     for _ in range(8):
         agent.process(rng.normal(size=2), 1.0)
     agent.freeze()
-    before = agent.mind.learned(agent.mind.export())
+    before = agent.assembly.learned(agent.assembly.export())
     for _ in range(60):
         agent.process(5 * rng.normal(size=2), 1.0)
-    after = agent.mind.learned(agent.mind.export())
+    after = agent.assembly.learned(agent.assembly.export())
     del before["network.bias"], after["network.bias"]  # the coder sets the input neurons'
     np.testing.assert_equal(after, before)
 

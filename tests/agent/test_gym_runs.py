@@ -25,7 +25,10 @@ def test_a_run_lives_the_python_loops_life_and_resumes_in_mid_episode(tmp_path):
             agent.new_episode(reward, terminated)
             (obs, _), reward = env.reset(), 0
     assert agent.weights.any()
-    assert run.state()["brain.network.plastic.weight"].tolist() == agent.weights.ravel().tolist()
+    assert (
+        run.state()["brain.hidden_to_motor.synapses.weight"].tolist()
+        == agent.weights.ravel().tolist()
+    )
     assert run.frames("step")["step"].tolist() == [*range(10, 301, 10)]
 
 

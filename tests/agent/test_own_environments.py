@@ -183,7 +183,7 @@ def test_a_saved_agent_is_evaluated_and_starts_a_life(cli):
     with pytest.raises(InputError, match="--world gym:ID"):
         evaluate("agent.npz")
     born = train(load_config("gym:CartPole-v1", ["steps=1"]), "heir", brain_from="agent.npz")
-    weights = born.checkpoints.load(0)["brain.network.plastic.weight"]
+    weights = born.checkpoints.load(0)["brain.hidden_to_motor.synapses.weight"]
     assert weights.tolist() == Agent.load("agent.npz").weights.ravel().tolist()
 
 

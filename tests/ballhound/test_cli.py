@@ -100,12 +100,12 @@ def test_a_new_run_starts_from_another_brain(cli, short_run, tmp_path):
     )
     born, parent = Run(tmp_path / "a").checkpoints.load(0), Run(short_run).checkpoints.load()
     assert (
-        born["brain.network.plastic.weight"].tolist()
-        == parent["brain.network.plastic.weight"].tolist()
+        born["brain.hidden_to_motor.synapses.weight"].tolist()
+        == parent["brain.hidden_to_motor.synapses.weight"].tolist()
     )
     assert born["brain.world_model.model.events"] == parent["brain.world_model.model.events"] > 0
     refused = cli("train", "large", "--brain", short_run, "--out", tmp_path / "b")
-    assert (refused.returncode, "brain.snn.hidden=256" in refused.stderr) == (2, True)
+    assert (refused.returncode, "hidden.size=256" in refused.stderr) == (2, True)
 
 
 def test_scalars_go_to_tensorboard(cli, tmp_path):

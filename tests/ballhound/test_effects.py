@@ -1,7 +1,8 @@
 """A setting takes effect or is refused: every one, including those yet to be added."""
 
 import json
-from operator import attrgetter
+from functools import cache
+from pathlib import Path
 from typing import get_args
 
 import numpy as np
@@ -11,17 +12,30 @@ from ballhound import Run, evaluate_policy, load_config, train
 from ballhound.config import fields, parse_overrides, value_of
 from ballhound.config.open_fields import is_open
 from ballhound.evaluation.trials import frozen_life, frozen_trials
+from ballhound.life import Life
 from ballhound.runs.world import MODEL_FILES
 from ballhound.sweep.plan import read_sweep
 from ballhound_core import observation as at
 from ballhound_core.errors import InputError
+from brain.network.settings import PopulationSettings, ProjectionSettings
+from sim.robot.model import _built_in
 
 PLAIN = [key for key, field in fields().items() if not is_open(field)]
-# These act on a retina or a sight task, so tests/sight has their trials.
-SIGHT = (
-    *(f"world.{thing}_rgb" for thing in ("ball", "decoy", "floor")),
-    *("world.change.swap_balls", "brain.vision.memory"),
-)
+DESCRIBED = [
+    f"brain.network.{entry}.{name}"
+    for entry, kind in (
+        ("populations.second", PopulationSettings),
+        ("projections.first-motor", ProjectionSettings),
+    )
+    for name in kind.model_fields
+]
+EXAMPLE = Path(__file__).parents[2] / "examples/parts/network.yaml"
+# Lives in which other settings come into play, each with the trial that shows them.
+OTHER_LIVES = {
+    "two-balls": {"world.episode_steps": 1200},
+    EXAMPLE: {"world.episode_steps": 400},
+}
+STEP = """<mujoco><worldbody><geom type="box" size="0.1 9 0.02"/></worldbody></mujoco>"""
 BUSY = """
     world.wander_speed=0.3 world.kick_speed=1 world.kick_every=0.3 world.bumps=0.01 world.blink=on
     world.blink_seen=0.6 world.blink_unseen=0.6 world.shove_speed=0.1 world.shove_every=0.3
@@ -34,50 +48,64 @@ TRIALS = [
         BUSY,
         "world.start_distance=0.5 world.max_distance=1 world.wander_speed=1",
         "world.ball=false",
-        "world.ball=false brain.world_model.steers=true",
         "world.wander_speed=1 brain.task_pe.brake_radius=9 brain.task_pe.vision_boost=20",
         "brain.motor.resting_speed=-1 brain.motor.min_speed=-1",
     )
 ]
 
 
-def other_values(config, key):
-    value = attrgetter(key)(config)
+def other_values(config, key, scratch):
+    value = value_of(config, key)
+    if key in MODEL_FILES:
+        scratch.write_text(
+            _built_in().to_xml().replace('mass="6.921"', 'mass="9"') if "robot" in key else STEP
+        )
+        return [scratch]
     if isinstance(value, bool):
         return [not value]
     if isinstance(value, int | float):
         return [type(value)(v) for v in (value * 2, value * 0.9, value / 2, 0.1, 1, value + 100)]
+    if key.endswith("_rgb"):
+        return [(0.9, 0.35, 0.05), (0.1, 0.1, 0.1)]
+    if key in DESCRIBED:
+        return [0.04, 2, "pair", "lif"]
     if key == "gym":
         return ["CartPole-v1"]
     return [choice for choice in get_args(fields()[key].annotation) if isinstance(choice, str)]
 
 
 @pytest.fixture(scope="module")
-def trial(short_run):
-    config, state, seen = Run(short_run).config, Run(short_run).checkpoints.load(), {}
+def trials(short_run):
+    """Each is a function from changes to the trial's settings and its last pose."""
 
-    def last_pose(changes):
-        if (name := str(changes)) not in seen:
-            life = frozen_life(config, state, changes)
+    def trial(config, state, world):
+        @cache
+        def last_pose(*changes):
+            life = frozen_life(config, state, world | dict(changes))
             next(frozen_trials(life, 1, 0))
-            seen[name] = life.config, life.simulation.data.qpos.tobytes()
-        return seen[name]
+            return life.config, life.simulation.data.qpos.tobytes()
 
-    return last_pose
+        return last_pose
+
+    found = [trial(Run(short_run).config, Run(short_run).state(), world) for world in TRIALS]
+    for source, world in OTHER_LIVES.items():
+        (life := Life(load_config(source))).advance(12_000)
+        found.append(trial(life.config, life.export(), world))
+    return found
 
 
-@pytest.mark.parametrize("key", [key for key in PLAIN if key not in (*MODEL_FILES, *SIGHT)])
-def test_in_frozen_trials(trial, key):
-    for world in TRIALS:
-        config, before = trial(world)
-        for value in other_values(config, key):
+@pytest.mark.parametrize("key", PLAIN + DESCRIBED)
+def test_in_frozen_trials(trials, key, tmp_path):
+    for trial in trials[-1:] if key in DESCRIBED else trials:
+        config, before = trial()
+        for value in other_values(config, key, tmp_path / "file.xml"):
             try:
-                if value != attrgetter(key)(config) and trial(world | {key: value})[1] != before:
+                if value != value_of(config, key) and trial((key, value))[1] != before:
                     return
             except InputError as error:
-                if f"{key} cannot take effect" in str(error) or "needs the robot" in str(error):
+                if f"{key} cannot take effect" in str(error):
                     return
-    pytest.fail("it is accepted and changes nothing: give the reason in NO_EFFECT, or add a trial")
+    pytest.fail("it is accepted and changes nothing: mark its field with why, or add a trial")
 
 
 def test_no_arm_shares_a_setting_with_the_grid(tmp_path):

@@ -10,7 +10,7 @@ from ballhound.evaluation.trials import frozen_life
 from ballhound.life.loop import Life
 from ballhound.life.rerun import rerun
 from ballhound_core.errors import InputError
-from brain.projections import projections
+from brain.network.projections import projections
 
 RECORD = {
     "hidden": {},
@@ -36,9 +36,9 @@ def test_a_recording_holds_what_happened_and_changes_nothing(run, tmp_path):
     np.testing.assert_equal(plain.frames(), run.frames())
     recording, spikes, potentials = run.recording, [], []
     for step, life, fired in rerun(plain, 101, 400):
-        at = life.mind.anatomy.populations
+        at = life.assembly.anatomy.populations
         spikes += [(step, i - at["hidden"][0]) for i in np.intersect1d(fired, at["hidden"])]
-        potentials.append(life.mind.net.neurons.v[at["motor"]])
+        potentials.append(life.assembly.net.neurons.v[at["motor"]])
     found = recording.read("hidden", (101, 400))
     assert list(zip(found["step"], found["neuron"], strict=True)) == spikes != []
     np.testing.assert_equal(recording["motor.potential"]["value"], potentials)
@@ -51,7 +51,10 @@ def test_a_recording_holds_what_happened_and_changes_nothing(run, tmp_path):
 
 def test_weights_come_with_their_neurons(run):
     life = frozen_life(run.config, run.state())
-    at, plastic = life.mind.anatomy.populations, life.mind.net.plastic
+    at, plastic = (
+        life.assembly.anatomy.populations,
+        life.assembly.projections["hidden-motor"].synapses,
+    )
     sources, targets = run.recording.synapses("hidden-motor")
     weights = run.recording["hidden-motor"]["value"][-1]
     strongest = weights.argmax()
@@ -150,7 +153,7 @@ def test_tuning_finds_the_bearing_in_its_own_neurons_and_not_in_shuffled_ones(sh
     evaluate(short_run, 18, overrides=BRIEF, record=record, out=tmp_path)
     found = tuning(Recording(tmp_path), "input", "bearing", bins=8)["bearing"]
     assert found.decoded > 0.9 and found.shuffled < 0.2
-    heading = Life(Run(short_run).config).mind.anatomy.channels[2]
+    heading = Life(Run(short_run).config).assembly.anatomy.channels[2]
     assert heading.signal == "ball_heading"
     favourites = found.values[np.nanargmax(found.rates[heading.neurons], axis=1)]
     assert np.corrcoef(favourites, heading.neurons)[0, 1] > 0.95
@@ -189,8 +192,8 @@ def test_a_lesion_in_mid_life_silences_its_share_and_stays_in_frozen_trials(tmp_
 def test_a_cut_projection_stays_cut_while_it_learns(short_run):
     life = Life(load_config(overrides=["brain.lesions.hidden-left=0.5", "brain.snn.dale=false"]))
     life.adopt_brain(Run(short_run).state())
-    found = projections(life.mind.net, life.mind.anatomy)
-    weights = life.mind.net.plastic.weight
+    found = projections(life.assembly.net, life.assembly.anatomy)
+    weights = life.assembly.projections["hidden-motor"].synapses.weight
     weights[:] = 0.1
     life.advance(205)
     zeros = [np.mean(weights[found[name].members] == 0) for name in ("hidden-left", "hidden-right")]

@@ -10,7 +10,7 @@ from ballhound.life.metrics import count, end_episode, lifetime
 from ballhound_core import observation as at
 from ballhound_core.errors import InputError
 from brain import CognitiveBrain
-from brain.error_history import ErrorHistory
+from brain.robot.error_history import ErrorHistory
 
 
 def lived(steps, *overrides, preset="ball"):
@@ -42,9 +42,9 @@ def test_the_python_loop_lives_the_same_life_bit_for_bit(preset):
             brain.new_episode(final_reward=reward, terminated=terminated)
             obs, info = env.reset()
             reward = 0.0
-    for name, part in life.mind.parts.items():
-        np.testing.assert_equal(brain.mind.parts[name].export(), part.export())
-    np.testing.assert_equal(brain.mind.net.export(), life.mind.net.export())
+    for name, part in life.assembly.parts.items():
+        np.testing.assert_equal(brain.assembly.parts[name].export(), part.export())
+    np.testing.assert_equal(brain.assembly.net.export(), life.assembly.net.export())
     np.testing.assert_equal(env.unwrapped.simulation.export(), life.simulation.export())
     assert brain.weights.any() or preset == "obstacles"  # whose eye has yet to find what matters
 
@@ -60,7 +60,7 @@ def test_it_learns_to_walk_to_the_ball_head_first_and_stay(trained):
 
 
 def test_it_learns_as_well_with_mirrored_vision_and_the_weights_are_what_steers(trained):
-    assert frozen_near(lived(20_000, "seed=1", "world.mirror_vision=true")) > 0.6
+    assert frozen_near(lived(40_000, "seed=1", "world.mirror_vision=true")) > 0.8
     assert frozen_near(trained, {"world.mirror_vision": True}) < 0.15
 
 
@@ -75,10 +75,10 @@ def test_the_world_model_beats_copying_and_carries_the_robot_through_blinks(trai
     assert frozen_near(trained, {"world.blink": True}) > max(0.7, holding + 0.3)
 
 
-def test_with_no_ball_the_drives_choose_among_the_commands():
-    frames = lived(20_000, "brain.world_model.steers=true", preset="explore").take_frames()
-    commands = np.c_[frames["speed_command"], frames["turn_command"]]
-    assert len(np.unique(commands, axis=0)) == 15
+def test_with_no_ball_curiosity_teaches():
+    life = lived(20_000, preset="explore")
+    frames = life.take_frames()
+    assert life.assembly.weight_shares().any()
     assert frames["drive"][-500:].min() > 0
     assert not frames["task_pe"].any()
 
@@ -104,10 +104,10 @@ def test_time_lost_to_an_early_ending_is_not_near():
 def test_a_frozen_trial_neither_learns_nor_explores():
     life = lived(3000)
     life = frozen_life(life.config, life.export())
-    weights = life.mind.net.plastic.weight.copy()
+    weights = life.assembly.weight_shares()
     life.advance(300)
-    assert not life.mind.net.exploration.any()
-    np.testing.assert_array_equal(life.mind.net.plastic.weight, weights)
+    assert not life.assembly.net.exploration.any()
+    np.testing.assert_array_equal(life.assembly.weight_shares(), weights)
 
 
 def test_trials_see_a_change_only_if_the_life_did():
@@ -118,16 +118,16 @@ def test_trials_see_a_change_only_if_the_life_did():
 
 def test_a_saved_brain_cannot_be_rewired(trained):
     with pytest.raises(InputError, match="wiring"):
-        frozen_near(trained, {"brain.snn.inhibition": 0})
+        frozen_near(trained, {"brain.network.projections.hidden-motor.density": 0.5})
 
 
 def test_the_error_history_gives_the_last_third():
-    mind = CognitiveBrain().mind
-    mind.signals.view("copy_error")[0] = 1.0
+    assembly = CognitiveBrain().assembly
+    assembly.signals.view("copy_error")[0] = 1.0
     for step in range(1, 9001):
-        mind.signals.view("model_error")[0] = step
-        mind.part(ErrorHistory).step()
-    assert mind.part(ErrorHistory).last_third() == pytest.approx(
+        assembly.signals.view("model_error")[0] = step
+        assembly.part(ErrorHistory).step()
+    assert assembly.part(ErrorHistory).last_third() == pytest.approx(
         {"error": 7500, "copy_error": 1}, rel=0.003
     )
 

@@ -142,9 +142,10 @@ def test_a_checkpoint_with_a_pickle_is_never_unpickled(run, caplog):
     assert run.checkpoints.load()["tally.steps"] == 2500
 
 
-def test_saved_synapses_cannot_point_outside_the_network(run):
-    state = run.checkpoints.load()
-    state["brain.network.plastic.target"][0] = 10**9
+def test_saved_synapses_cannot_point_outside_the_network(tmp_path):
+    sparse = ["steps=10", "brain.network.projections.hidden-motor.density=0.5"]
+    state = (run := train(load_config(overrides=sparse), tmp_path)).checkpoints.load()
+    state["brain.hidden_to_motor.synapses.target"][0] = 10**9
     run.checkpoints.save(3000, state, keep=16)
     with pytest.raises(InputError, match="outside the network"):
         resume(run.path, 3100)
@@ -166,7 +167,7 @@ def test_an_unstable_step_is_counted_and_told(tmp_path, caplog, monkeypatch):
     monkeypatch.setattr(training, "new_life", exploding)
     state = train(load_config(overrides=["steps=100"]), tmp_path).checkpoints.load()
     assert (state["tally.unstable"], state["tally.episodes"]) == (1, 1)
-    assert np.isfinite(state["brain.network.plastic.weight"]).all()
+    assert np.isfinite(state["brain.hidden_to_motor.synapses.weight"]).all()
     assert "unstable" in (tmp_path / "train.log").read_text()
 
 

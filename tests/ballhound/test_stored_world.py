@@ -23,7 +23,7 @@ from ballhound.sweep.plan import read_sweep
 from ballhound.sweep.runner import run_sweep
 from ballhound.sweep.work import stored_result, work
 from ballhound_core.errors import BallhoundError, InputError
-from ballhound_core.files import replacing
+from ballhound_core.storage.files import replacing
 
 SHORT = ["world.episode_steps=200"]
 TETRAHEDRON = "v 0 0 0\nv {} 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n"

@@ -26,8 +26,10 @@ def watch(brain, steps=200, obs=OBS, **sighting):
 
 
 def learned(brain):
-    learned = brain.mind.learned(brain.mind.export())
-    return learned | {"network.bias": learned["network.bias"][brain.mind.anatomy.layers["hidden"]]}
+    learned = brain.assembly.learned(brain.assembly.export())
+    return learned | {
+        "network.bias": learned["network.bias"][brain.assembly.anatomy.layers["hidden"]]
+    }
 
 
 def test_it_shows_the_task_pe():
@@ -91,14 +93,17 @@ def test_it_ignores_the_sighting_in_the_observation():
 )
 def test_bad_input_is_refused_and_changes_nothing(arguments):
     brain = brain_of()
-    before = brain.mind.export()
+    before = brain.assembly.export()
     with pytest.raises(InputError):
         brain.process(*arguments)
-    np.testing.assert_equal(brain.mind.export(), before)
+    np.testing.assert_equal(brain.assembly.export(), before)
 
 
 def test_it_learns_from_its_teacher_while_the_ball_is_unseen():
-    calm, scolded = (brain_of("brain.signal.critic=false", "brain.snn.dale=false") for _ in "ab")
+    calm, scolded = (
+        brain_of("brain.signal.critic=none", "brain.network.populations.hidden.dale=false")
+        for _ in "ab"
+    )
     watch(calm, ball_visible=False, task_error=-1)
     watch(scolded, ball_visible=False, task_error=1)
     assert np.sum(calm.weights * scolded.weights) < 0
@@ -119,7 +124,7 @@ def test_a_copy_goes_on_bit_for_bit(way, tmp_path):
         "file": lambda _: CognitiveBrain.load(tmp_path / "brain.npz"),
     }[way](brain)
     np.testing.assert_array_equal(watch(twin), watch(brain))
-    np.testing.assert_equal(twin.mind.export(), brain.mind.export())
+    np.testing.assert_equal(twin.assembly.export(), brain.assembly.export())
 
 
 def test_a_copy_keeps_what_its_user_added_private_or_not():

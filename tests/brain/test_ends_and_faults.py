@@ -112,7 +112,7 @@ def test_a_stored_brain_with_nan_weights_is_not_used(tmp_path):
     run = Run(shutil.copytree(Path(__file__).parents[1] / "stored/format-2", tmp_path / "run"))
     file = next(run.path.glob("checkpoints/*.npz"))
     arrays = dict(np.load(file))
-    arrays["brain.network.plastic.weight"][5] = np.nan
+    arrays["brain.hidden_to_motor.synapses.weight"][5] = np.nan
     np.savez(file, **arrays)
     for use in (
         lambda: evaluate(run, 1),

@@ -5,7 +5,6 @@ from ballhound import load_config
 from ballhound.evaluation import frozen_life, frozen_trials, summarise
 from ballhound.life import Life
 from ballhound_core.compiler.lanes import LANES
-from brain.events import Events
 from brain.pra.head import corrector, laws
 from brain.pra.settings import EventHeadSettings
 
@@ -33,17 +32,26 @@ def test_dreams_teach_and_only_in_a_learned_model():
 
 def test_dreamt_steps_are_counted_apart_and_the_body_stands_still_for_them():
     life = lived(2000)
-    assert life.mind.signals.value("dreamt_steps") > 10 * life.tally.steps == 20_000
+    assert life.assembly.signals.value("dreamt_steps") > 10 * life.tally.steps == 20_000
     assert life.simulation.data.time == pytest.approx(10)
 
 
 def test_dreamt_spikes_are_not_taken_for_real_ones():
     life = lived(495)
-    health = life.mind.parts["health"]
+    health = life.assembly.parts["health"]
     for _ in range(20):
         life.advance(1)
-        assert (health.last_spike == health.steps - 1).sum() == life.mind.net.n_spikes
-    assert life.mind.signals.value("dreamt_steps") > 0
+        assert (health.last_spike == health.steps - 1).sum() == life.assembly.net.n_spikes
+    assert life.assembly.signals.value("dreamt_steps") > 0
+
+
+def test_a_night_leaves_what_was_perceived_as_it_was():
+    sleeper, waker = lived(501), lived(501, "brain.sleep.enabled=false")
+    assert sleeper.assembly.signals.value("dreamt_steps") > 0
+    for name in ("sensed", "belief", "combined", "felt_error", "channels", "teaching"):
+        np.testing.assert_array_equal(
+            *(each.assembly.signals.value(name) for each in (sleeper, waker))
+        )
 
 
 def test_sleep_fades_and_returns_when_the_world_changes():
@@ -57,8 +65,8 @@ def test_sleep_fades_and_returns_when_the_world_changes():
 
 
 def test_no_remembered_event_spans_a_reset():
-    head = lived(4000, "world.episode_steps=205").mind.part(Events).head
-    distance_changes = head.memory.rows[:, head.change_at + 3]
+    memory = lived(4000, "world.episode_steps=205").assembly.parts["experience"].memory
+    distance_changes = memory.events.change[:, 3]
     assert 0.01 < abs(distance_changes).max() < 0.15
 
 

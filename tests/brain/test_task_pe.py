@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from ballhound_core.task_pe import new_task_pe, update
 from ballhound_core.task_pe_settings import TaskPeSettings
+from brain.robot.teacher import combine
 from brain.settings import SignalSettings
-from brain.teacher import combine
 
 
 def pe_after(rule, *distances):

@@ -9,7 +9,7 @@ from ballhound.life import Life
 from ballhound_core import observation as at
 from ballhound_core.rng import seeded
 from brain import CognitiveBrain
-from brain.gait_learning import learned_shape
+from brain.robot.gait_learning import learned_shape
 from cpg import CpgSettings, shape
 from cpg.gait import new_gait, within_limits
 from cpg.mending import new_mending, surprise, watch
@@ -30,16 +30,16 @@ def test_it_recovers_where_the_designed_gait_does_not(injury):
     runway, speeds = Runway(life.config, changed=True), []
     for _ in range(3):
         life.advance(3_000)
-        speeds.append(runway.walk(learned_shape(life.mind)).speed)
+        speeds.append(runway.walk(learned_shape(life.assembly)).speed)
     assert runway.walk(DESIGNED).speed < 0.5 < 0.8 < np.median(speeds)
     carried = frozen_life(life.config, life.export())
     carried.advance(200)
-    np.testing.assert_array_equal(learned_shape(carried.mind), learned_shape(life.mind))
+    np.testing.assert_array_equal(learned_shape(carried.assembly), learned_shape(life.assembly))
 
 
 def test_a_sound_robot_learns_to_walk_as_fast_for_less_and_stays_symmetric():
     life = live(50_000)
-    learned, runway = learned_shape(life.mind), Runway(life.config, changed=False)
+    learned, runway = learned_shape(life.assembly), Runway(life.config, changed=False)
     before, after = runway.walk(DESIGNED), runway.walk(learned)
     assert after.speed == pytest.approx(1.5, abs=0.1)
     assert after.cost_of_transport < 0.9 * before.cost_of_transport
@@ -50,7 +50,7 @@ def test_a_sound_robot_learns_to_walk_as_fast_for_less_and_stays_symmetric():
 
 def test_with_learning_off_the_gait_stays_the_designed_one():
     life = live(1000, "world.change.locked_knee=FL", "brain.gait.learn=false")
-    assert not life.mind.parts["legs"].gait.shape.any()
+    assert not life.assembly.parts["legs"].gait.shape.any()
 
 
 def test_a_brain_in_python_learns_the_same_gait_and_lends_it():
@@ -59,7 +59,7 @@ def test_a_brain_in_python_learns_the_same_gait_and_lends_it():
     brain, (obs, info), reward = CognitiveBrain(life.config.brain), env.reset(seed=0), 0.0
     for _ in range(600):
         obs, reward, _, _, info = env.step(brain.process(obs, reward, info))
-    np.testing.assert_array_equal(learned_shape(brain.mind), learned_shape(life.mind))
+    np.testing.assert_array_equal(learned_shape(brain.assembly), learned_shape(life.assembly))
     lent, designed = brain.learned_gait(), CognitiveBrain().learned_gait()
     assert abs(lent.compute(obs, 0, 0) - designed.compute(obs, 0, 0)).max() > 0.01
 

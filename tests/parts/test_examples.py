@@ -104,12 +104,12 @@ def test_the_commands_take_it(folder, cli):
 
 def test_a_saved_brain_is_evaluated_and_starts_a_life(short_run, tmp_path, cli):
     (life := Life(Run(short_run).config)).restore(Run(short_run).state())
-    (brain := CognitiveBrain()).mind.restore(life.mind.export())
+    (brain := CognitiveBrain()).assembly.restore(life.assembly.export())
     brain.save(file := tmp_path / "brain.npz")
     figures = json.loads(cli("eval", file, "--trials=2", "--json").stdout)
     assert figures["frozen"] == evaluate(short_run, trials=2)["frozen"]
     born = train(load_config(overrides=["steps=1"]), tmp_path / "run", brain_from=file)
-    weights = born.checkpoints.load(0)["brain.network.plastic.weight"]
+    weights = born.checkpoints.load(0)["brain.hidden_to_motor.synapses.weight"]
     assert weights.tolist() == brain.weights.ravel().tolist()
 
 

@@ -78,9 +78,12 @@ def test_a_brain_part_is_refused_the_truth(tmp_path):
 
 def test_what_a_part_marks_as_learned_is_carried(tmp_path):
     life = live(tmp_path, PART.replace("truth.distance", "task_pe"), "brain")
-    life.mind.parts["mine"].memory[:] = 7
+    life.assembly.parts["mine"].memory[:] = 7
     (heir := Life(life.config)).adopt_brain(life.export())
-    assert (heir.mind.parts["mine"].memory.tolist(), heir.mind.parts["mine"].out) == ([7, 7], 0)
+    assert (heir.assembly.parts["mine"].memory.tolist(), heir.assembly.parts["mine"].out) == (
+        [7, 7],
+        0,
+    )
 
 
 def test_an_edit_to_a_helper_takes_effect(tmp_path):

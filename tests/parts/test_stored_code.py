@@ -8,7 +8,7 @@ import pytest
 from ballhound import Run, load_config, resume, train
 from ballhound.sweep.plan import read_sweep
 from ballhound.sweep.work import work
-from ballhound_core import trust
+from ballhound_core.code import trust
 from ballhound_core.errors import InputError
 from brain import CognitiveBrain
 
@@ -44,7 +44,7 @@ def become_a_stranger(tmp_path, monkeypatch):
         monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "stranger"))
         monkeypatch.setattr(trust, "_own", set())
         monkeypatch.setattr(trust, "_granted", set())
-        monkeypatch.setattr("ballhound_core.importer._shared", {})
+        monkeypatch.setattr("ballhound_core.code.importer._shared", {})
         Path("ran").unlink(missing_ok=True)
 
     return become

@@ -7,7 +7,7 @@ import pytest
 
 import ballhound
 from ballhound_core.errors import InputError
-from sim import gl
+from sim.view import gl
 
 
 @pytest.fixture(scope="session")

@@ -4,8 +4,8 @@ from scipy import ndimage
 
 from ballhound.replay.sources import Live, recorded
 from ballhound.replay.stretch import whole_life
-from sim.camera import Camera
-from sim.meshes import menagerie_go2
+from sim.view.camera import Camera
+from sim.view.meshes import menagerie_go2
 
 
 def test_a_shadow_lies_under_the_ball_in_one_piece(opengl, run, ball_pixels):

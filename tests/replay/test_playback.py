@@ -29,7 +29,7 @@ def test_a_rerun_is_the_life_that_was_lived(train):
 def test_a_rerun_reports_every_spike_from_the_first_step(run):
     steps = list(rerun(run, 1, 50))
     life = steps[-1][1]
-    assert sum(len(spiked) for *_, spiked in steps) == life.mind.parts["health"].spikes > 0
+    assert sum(len(spiked) for *_, spiked in steps) == life.assembly.parts["health"].spikes > 0
     plain = Life(run.config)
     plain.advance(50)
     np.testing.assert_equal(life.export(), plain.export())
@@ -124,13 +124,18 @@ def test_the_player_keeps_true_speed_and_obeys_its_keys(run):
 
 def test_live_the_brain_is_frozen_and_the_ball_follows_the_mouse(run):
     live = Live.frozen(run)
-    player, weights = Player(live, stretch.ENDLESS), live.life.mind.net.plastic.weight.copy()
+    player, weights = (
+        Player(live, stretch.ENDLESS),
+        live.life.assembly.projections["hidden-motor"].synapses.weight.copy(),
+    )
     mouse, ball = mujoco.MjvPerturb(), live.life.simulation.data.joint("ball").qpos
     mouse.select, mouse.active = live.model.body("ball").id, mujoco.mjtPertBit.mjPERT_TRANSLATE
     mouse.refpos = target = ball[:3] * 4  # beyond where a training episode would end
     player.drag(mouse)
     assert player.tick(3).episode == 0
     np.testing.assert_allclose(ball[:2], target[:2], atol=0.05)
-    assert weights.any() and np.array_equal(live.life.mind.net.plastic.weight, weights)
+    assert weights.any() and np.array_equal(
+        live.life.assembly.projections["hidden-motor"].synapses.weight, weights
+    )
     player.requests.put("home")
     assert player.tick(0).distance == pytest.approx(3)

@@ -11,9 +11,9 @@ from PIL import Image, ImageSequence
 from ballhound.replay.command import replay
 from ballhound.replay.encoding import encode
 from ballhound_core.errors import BallhoundError, InputError
-from sim import gl
-from sim.camera import Camera
 from sim.simulation import Simulation
+from sim.view import gl
+from sim.view.camera import Camera
 
 SMALL = ("--size", "240x180")
 SCENERY = """<mujoco><worldbody>

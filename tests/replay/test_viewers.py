@@ -14,12 +14,12 @@ from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
 from ballhound_core.errors import InputError
-from sim.window import Window
+from sim.view.window import Window
 
 # The real command, which also prints what it writes on the screen, and where the ball is.
 TELLING = """
 from ballhound.cli import main
-from sim.window import Window
+from sim.view.window import Window
 show = Window.show
 def tell(window, qpos, table, keys):
     show(window, qpos, table, keys)

@@ -101,7 +101,7 @@ def test_an_unfinished_run_is_shown_as_of_its_checkpoint(compared, parse):
 
 
 def test_a_run_too_short_for_one_frame(cli, train, parse, tmp_path):
-    run = train("tiny", "steps=3", "brain.snn.inhibitory=0")
+    run = train("tiny", "steps=3")
     done = cli("report", run.path, "--figures", tmp_path)
     assert (done.returncode, done.stderr) == (0, "")
     page = parse(run.path / "report.html")

@@ -39,7 +39,7 @@ def run(tmp_path_factory):
 
 
 def test_the_gradient_is_that_of_the_latent_models_objective():
-    part = lived(600, "brain.vision.heads=2", preset="two-balls").mind.parts["encoder"]
+    part = lived(600, "brain.vision.heads=2", preset="two-balls").assembly.parts["encoder"]
     used = in_use(part.palette)
     area, *places = np.moveaxis(part.images[part.batch, :used].astype(float), 2, 0)
     walked, turned, follows = part.moments[part.batch[1::2], : FOLLOWS + 1].T
@@ -88,7 +88,7 @@ def test_a_frozen_brain_needs_neither_reward_nor_teacher(run):
     env, paths = gymnasium.make("Ballhound/Go2Ball-v0", config=run.config), []
     for taught in (True, False):
         brain = CognitiveBrain(run.config.brain)
-        brain.mind.adopt({k[6:]: v for k, v in run.state().items() if k.startswith("brain.")})
+        brain.assembly.adopt({k[6:]: v for k, v in run.state().items() if k.startswith("brain.")})
         brain.freeze()
         obs, info = env.reset(seed=5, options={"bearing": 2.5})
         reward = 0.0
@@ -116,7 +116,7 @@ def test_the_python_loop_and_a_resumed_life_are_the_same_life(preset, encoder):
         if terminated or truncated:
             brain.new_episode(final_reward=reward, terminated=terminated)
             (obs, info), reward = env.reset(), 0.0
-    np.testing.assert_equal(brain.mind.net.export(), life.mind.net.export())
+    np.testing.assert_equal(brain.assembly.net.export(), life.assembly.net.export())
     np.testing.assert_equal(env.unwrapped.simulation.export(), life.simulation.export())
 
 

@@ -31,7 +31,7 @@ def test_it_learns_to_find_a_ball_of_the_users_colour(trained):
 def test_frozen_it_needs_nothing_but_retina_and_body(trained):
     def path(taught):
         env = gymnasium.make("Ballhound/Go2Ball-v0", config=trained.config)
-        (brain := CognitiveBrain(trained.config.brain)).mind.adopt(trained.mind.export())
+        (brain := CognitiveBrain(trained.config.brain)).assembly.adopt(trained.assembly.export())
         brain.freeze()
         (obs, info), reward = env.reset(seed=5), 0.0
         assert "ball_distance" not in info

@@ -173,7 +173,7 @@ def test_the_native_vector_environment_agrees_with_gymnasiums(id, mode):
     extra = {"context": "spawn"} if mode == "async" else {}
     native = gymnasium.make_vec(id, 3, config=config)
     other = gymnasium.make_vec(id, 3, mode, extra, config=config)
-    assert type(native).__module__ == "sim.vector"
+    assert type(native).__module__ == "sim.envs.vector"
     np.testing.assert_equal(native.reset(seed=4), other.reset(seed=4))
     native.action_space.seed(0)
     for _ in range(60):

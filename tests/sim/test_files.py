@@ -17,7 +17,7 @@ from ballhound import load_config, train
 from ballhound.life.loop import Life
 from ballhound_core import observation as at
 from ballhound_core.errors import InputError
-from sim.controls import tick
+from sim.envs.controls import tick
 from sim.simulation import Simulation
 from worlds.binding import PhysicsError
 

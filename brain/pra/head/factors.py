@@ -1,39 +1,26 @@
-"""The numbers that laws multiply, made from an event with no regard to what its channels mean.
-
-An event is a row: the channels, the commands, the channels' drift, their change, the signal.
-"""
+"""The numbers that laws multiply, made from an event with no regard to what its channels mean."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import accumulate, chain, combinations_with_replacement, islice, product
-from typing import NamedTuple
 
 import numpy as np
 
 from ballhound_core.arrays import F32, F64, I64, Unsaved
 from ballhound_core.jit import kernel
 from ballhound_core.records import Record
+from brain.perception.memory import Event
+from brain.perception.statistics import Statistics
+from brain.settings import LINE, LOG, MOTION, RING
 
-SCALES = ("line", "log", "ring")
-LINE, LOG, RING, MOTION = range(4)  # MOTION is the body's own: a cause of change, as commands are
 BENDS = 12  # places along a channel at which the signal's law may bend
 MAX_CANDIDATES = 512
 TINY = 1e-30
-
-
-class Shape(NamedTuple):
-    """A channel's kind and range. Only LOG and RING need a range."""
-
-    kind: int = LINE
-    low: float = 0.0
-    high: float = 0.0
+WAVE_GAIN, COMMAND_GAIN, BEND_GAIN = 1.4, 1.5, 3  # each brings its factor to a size of about 1
 
 
 class Factors(Record):
-    kind: Unsaved[I64]
-    low: Unsaved[F64]
-    high: Unsaved[F64]
-    commands: Unsaved[int]
+    known: Unsaved[Statistics]
     # `values` holds 1 and the state, and then each of these in turn.
     causes: Unsaved[int]
     bends: Unsaved[int]
@@ -41,21 +28,16 @@ class Factors(Record):
     values: Unsaved[F32]
     channel: Unsaved[I64]  # that each is made from; −1 for none
 
-    events: int = 0
-    mean: F64  # over the life
-    variance: F64
-    inverse_power: F64
-    least: F64
-    most: F64
-    centre: F64  # from those, at the last consolidation
+    inverse_power: F64  # over the life
+    centre: F64  # at the last consolidation
     gain: F64
     inverse_gain: F64
     first_bend: F64
     bend_step: F64
 
 
-def new_factors(shapes: Sequence[Shape], commands: int) -> Factors:
-    kind, low, high = (np.array(column) for column in zip(*shapes, strict=True))
+def new_factors(known: Statistics, commands: int) -> Factors:
+    kind = known.kind
 
     def owners(*counts: int) -> list[int]:
         """Each channel, as often as its kind gives a factor."""
@@ -64,18 +46,15 @@ def new_factors(shapes: Sequence[Shape], commands: int) -> Factors:
     state, causing = [-1, *owners(1, 2, 2, 0)], owners(0, 0, 0, 1) + [-1] * commands
     groups = state, causing, owners(BENDS, BENDS, 0, 0), owners(1, 1, 1, 0)
     causes, bends, surprises, size = accumulate(map(len, groups))
-    kept = "mean variance inverse_power least most centre gain inverse_gain first_bend bend_step"
+    kept = "inverse_power centre gain inverse_gain first_bend bend_step"
     return Factors(
-        kind=kind,
-        low=low.astype(float),
-        high=high.astype(float),
-        commands=commands,
+        known=known,
         causes=causes,
         bends=bends,
         surprises=surprises,
         values=np.ones(size, np.float32),
         channel=np.array([*chain(*groups)]),
-        **{name: np.zeros(len(shapes)) for name in kept.split()},  # type: ignore[arg-type]
+        **{name: np.zeros(len(kind)) for name in kept.split()},
     )
 
 
@@ -106,7 +85,7 @@ def signal_terms(factors: Factors) -> np.ndarray:
     """
     owner = factors.channel
     inverses = [f for f in range(2, factors.causes) if owner[f] == owner[f - 1]]
-    inverses = [f for f in inverses if factors.kind[owner[f]] == LOG]
+    inverses = [f for f in inverses if factors.known.kind[owner[f]] == LOG]
     state = [f for f in range(factors.causes) if f not in inverses]
     lines = product([0], [0], [*state, *range(factors.bends, factors.surprises)])
     terms = chain(lines, product(range(factors.surprises, len(owner)), [0], state))
@@ -114,67 +93,64 @@ def signal_terms(factors: Factors) -> np.ndarray:
 
 
 @kernel
-def track(factors: Factors, event: F32) -> None:
-    factors.events += 1
-    share, first = 1 / factors.events, factors.events == 1
-    for c in range(len(factors.kind)):
-        x, gap = np.float64(event[c]), event[c] - factors.mean[c]
-        factors.mean[c] += share * gap
-        factors.variance[c] += share * ((1 - share) * gap * gap - factors.variance[c])
-        factors.least[c] = x if first else min(factors.least[c], x)
-        factors.most[c] = x if first else max(factors.most[c], x)
-        if factors.kind[c] == LOG:
-            factors.inverse_power[c] += share * (
-                max(x, factors.low[c]) ** -2 - factors.inverse_power[c]
-            )
+def track_inverses(factors: Factors, channels: F32) -> None:
+    known = factors.known
+    for c in range(len(channels)):
+        if known.kind[c] == LOG:
+            inverse = max(np.float64(channels[c]), known.low[c]) ** -2
+            factors.inverse_power[c] += 1 / known.events * (inverse - factors.inverse_power[c])
 
 
 @kernel
 def rescale(factors: Factors) -> None:
     """Give each factor a size of about 1. Only a LINE has no zero of its own."""
-    for c in range(len(factors.kind)):
-        factors.centre[c] = factors.mean[c] if factors.kind[c] == LINE else 0.0
-        power = factors.variance[c] + (factors.mean[c] - factors.centre[c]) ** 2
+    known = factors.known
+    for c in range(len(known.kind)):
+        factors.centre[c] = known.mean[c] if known.kind[c] == LINE else 0.0
+        power = known.variance[c] + (known.mean[c] - factors.centre[c]) ** 2
         factors.gain[c] = 1 / math.sqrt(power) if power > TINY else 0.0
-        if factors.kind[c] == LOG:
-            least = max(factors.least[c], factors.low[c])
+        if known.kind[c] == LOG:
+            least = max(known.least[c], known.low[c])
             factors.inverse_gain[c] = 1 / math.sqrt(factors.inverse_power[c])
-            factors.bend_step[c] = (max(factors.most[c], least) / least) ** (1 / (BENDS + 1))
+            factors.bend_step[c] = (max(known.most[c], least) / least) ** (1 / (BENDS + 1))
             factors.first_bend[c] = least * factors.bend_step[c]
         else:
-            factors.bend_step[c] = (factors.most[c] - factors.least[c]) / (BENDS + 1)
-            factors.first_bend[c] = factors.least[c] + factors.bend_step[c]
+            factors.bend_step[c] = (known.most[c] - known.least[c]) / (BENDS + 1)
+            factors.first_bend[c] = known.least[c] + factors.bend_step[c]
 
 
 @kernel
-def describe(factors: Factors, event: F32) -> None:
-    values, channels = factors.values, len(factors.kind)
+def describe(factors: Factors, event: Event) -> None:
+    values, known = factors.values, factors.known
     state, cause, bend = 1, factors.causes, factors.bends
-    for c in range(channels):
-        x, kind, place = event[c], factors.kind[c], factors.first_bend[c]
+    for c in range(len(known.kind)):
+        x, kind, place = event.channels[c], known.kind[c], factors.first_bend[c]
         scaled = (x - factors.centre[c]) * factors.gain[c]
-        met = max(x, factors.least[c])  # a bend says nothing of what lies beyond
+        met = max(x, known.least[c])  # a bend says nothing of what lies beyond
         if kind == MOTION:
             values[cause], cause = scaled, cause + 1
         elif kind == RING:
-            angle = np.float32(x * math.tau / (factors.high[c] - factors.low[c]))
-            values[state], values[state + 1] = 1.4 * math.cos(angle), 1.4 * math.sin(angle)
+            angle = np.float32(x * math.tau / (known.high[c] - known.low[c]))
+            values[state], values[state + 1] = (
+                WAVE_GAIN * math.cos(angle),
+                WAVE_GAIN * math.sin(angle),
+            )
             state += 2
         elif kind == LOG:
             values[state] = scaled
-            values[state + 1] = factors.inverse_gain[c] / max(x, factors.low[c])
+            values[state + 1] = factors.inverse_gain[c] / max(x, known.low[c])
             for k in range(bend, bend + BENDS):
-                values[k] = 3 * (1 - met / place) if met < place and place > 0 else 0.0
+                values[k] = BEND_GAIN * (1 - met / place) if met < place and place > 0 else 0.0
                 place *= factors.bend_step[c]
             state, bend = state + 2, bend + BENDS
         else:
             values[state] = scaled
             for k in range(bend, bend + BENDS):
-                values[k] = 3 * max(place - met, 0.0) * factors.gain[c]
+                values[k] = BEND_GAIN * max(place - met, 0.0) * factors.gain[c]
                 place += factors.bend_step[c]
             state, bend = state + 1, bend + BENDS
-    for k in range(factors.commands):
-        values[cause + k] = 1.5 * event[channels + k]
+    for k, command in enumerate(event.commands):
+        values[cause + k] = COMMAND_GAIN * command
 
 
 @kernel
@@ -183,24 +159,3 @@ def describe_surprise(factors: Factors, lawless: F32, usual: F64) -> None:
     for f in range(factors.surprises, len(factors.values)):
         c = factors.channel[f]
         factors.values[f] = lawless[c] / usual[c] if usual[c] > 0 else 0.0
-
-
-@kernel
-def shortest(factors: Factors, c: int, change: float) -> float:
-    """Round a ring, the shorter way."""
-    if factors.kind[c] != RING:
-        return change
-    period = factors.high[c] - factors.low[c]
-    return change - period * math.floor(change / period + 0.5)
-
-
-@kernel
-def moved(factors: Factors, c: int, value: float, change: float) -> float:
-    """A channel's next value, kept to what that kind of channel can be."""
-    value, low, high = value + change, factors.low[c], factors.high[c]
-    margin = 0.0 if factors.kind[c] == MOTION else (factors.most[c] - factors.least[c]) / 2
-    if factors.kind[c] == RING:
-        return low + (value - low) % (high - low)
-    if factors.kind[c] == LOG:
-        return min(max(value, min(low, factors.least[c])), max(high, factors.most[c]) + margin)
-    return min(max(value, factors.least[c] - margin), factors.most[c] + margin)

@@ -1,4 +1,7 @@
-"""Sparse laws: each is a sum of a few products, chosen greedily from many by least squares."""
+"""Sparse laws: each is a sum of a few products, chosen greedily from many.
+
+This is orthogonal least squares (Chen, Billings and Luo 1989).
+"""
 
 import math
 from collections.abc import Mapping

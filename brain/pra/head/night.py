@@ -1,63 +1,107 @@
-"""The event head by night: it fits its laws afresh to its memories, and trains the corrector."""
+"""What the event head has learned. Each night it fits its laws afresh, and trains the corrector."""
 
 import math
 
-from ballhound_core.arrays import F32
+import numpy as np
+
+from ballhound_core.arrays import F32, F64, Unsaved
 from ballhound_core.jit import kernel
+from ballhound_core.numerics import clip
+from ballhound_core.records import Record
 from ballhound_core.rng import uniform
-from brain.pra.head.corrector import BATCH, forward, learn
-from brain.pra.head.factors import MAX_CANDIDATES, Factors, describe, describe_surprise, rescale
-from brain.pra.head.laws import SAMPLE, evaluate, fit, show
-from brain.pra.head.memory import copy, held, recall
-from brain.pra.head.model import EventHead, present
+from brain.perception.memory import Event, Recollection, held, load, recall
+from brain.pra.head.corrector import BATCH, Corrector, forward, learn, new_corrector
+from brain.pra.head.factors import (
+    MAX_CANDIDATES,
+    Factors,
+    change_terms,
+    degrees,
+    describe,
+    describe_surprise,
+    new_factors,
+    rescale,
+    signal_terms,
+)
+from brain.pra.head.laws import SAMPLE, Laws, evaluate, fit, new_laws, show
 from brain.pra.settings import EventHeadSettings
 
+ENDS, FINAL = 1, 2  # the corrector's outputs after the signal: the episode's end, and its signal
 ENDS_IN_BATCH = 2  # however rare they are in life
-LONGEST_DAY = 100_000  # events
+FARTHEST_DRIFT = 6.0  # usual errors; a kick may be hundreds
+
+
+class Head(Record):
+    factors: Factors
+    changes: Laws
+    signal: Laws
+    corrector: Corrector
+    missed: F64  # the laws' usual error, for each change and the signal
+    final_size: float = 0.0  # of the largest signal that has ended an episode
+    nights: int = 0
+
+    recalled: Unsaved[Event]
+    correction: Unsaved[F32]  # what the laws miss, of each change and the signal
+
+
+def new_head(settings: EventHeadSettings, memory: Recollection, rng: np.random.Generator) -> Head:
+    channels, commands = len(memory.latest.channels), len(memory.latest.commands)
+    factors = new_factors(memory.statistics, commands)
+    return Head(
+        factors=factors,
+        changes=new_laws(change_terms(factors), degrees(factors), channels, settings.terms),
+        signal=new_laws(signal_terms(factors), degrees(factors), 1, settings.terms),
+        corrector=new_corrector(factors.bends + channels, channels + FINAL + 1, rng),
+        missed=np.zeros(channels + 1),
+        recalled=Event.of(channels, commands),
+        correction=np.zeros(channels + 1, np.float32),
+    )
 
 
 @kernel
-def is_due(settings: EventHeadSettings, head: EventHead) -> bool:
-    day = max(settings.first_night, min(settings.spacing * head.consolidated, LONGEST_DAY))
-    return head.memory.offered - head.consolidated >= day and held(head.memory) > 0
+def present(head: Head, event: Event, row: int) -> None:
+    """Make an event's factors, and a row of the corrector's inputs."""
+    factors, inputs = head.factors, head.corrector.inputs[row]
+    describe(factors, event)
+    for i in range(factors.bends):
+        inputs[i] = factors.values[i]
+    for c, drift in enumerate(event.drift):
+        relative = drift / head.missed[c] if head.missed[c] > 0 else 0.0
+        inputs[factors.bends + c] = clip(relative, -FARTHEST_DRIFT, FARTHEST_DRIFT) / 2
 
 
 @kernel
-def consolidate(settings: EventHeadSettings, head: EventHead) -> float:
-    """Returns the share of the events since the world last changed that were new tonight."""
-    news = 1 - head.consolidated / head.memory.offered
-    head.consolidated = head.memory.offered
+def consolidate(settings: EventHeadSettings, head: Head, memory: Recollection) -> None:
     head.nights += 1
-    if settings.learn:
-        rescale(head.factors)
-        _fit_laws(settings, head)
-        batches = round(settings.training * held(head.memory) ** 0.75)
-        for batch in range(batches):
-            _train(head, settings.learning_rate * min(1.0, 2 * (1 - batch / batches)))
-    return news
+    for teaching in memory.lasts.teaching[: held(memory.lasts)]:
+        head.final_size = max(head.final_size, abs(teaching))
+    rescale(head.factors)
+    _fit_laws(settings, head, memory)
+    batches = round(settings.training * held(memory.events) ** 0.75)
+    for batch in range(batches):
+        _train(head, memory, settings.learning_rate * min(1.0, 2 * (1 - batch / batches)))
 
 
 @kernel
-def _fit_laws(settings: EventHeadSettings, head: EventHead) -> None:
-    n, factors, event = len(head.jump), head.factors, head.recalled
-    rows = min(held(head.memory), SAMPLE)
+def _fit_laws(settings: EventHeadSettings, head: Head, memory: Recollection) -> None:
+    factors, event, rows = head.factors, head.recalled, min(held(memory.events), SAMPLE)
     for row in range(rows):
-        _sample(head, row, rows)
-        show(head.changes, row, factors.values, event[head.change_at : -1])
-    for c in range(n):
+        _sample(head, memory, row, rows)
+        show(head.changes, row, factors.values, event.change)
+    for c in range(len(event.change)):
         head.missed[c] = fit(settings, head.changes, c, rows, _own_cause(factors, c))
     for row in range(rows):
-        _sample(head, row, rows)
-        _find_surprise(head, event[head.change_at :])
-        show(head.signal, row, factors.values, event[-1:])
-    head.missed[n] = fit(settings, head.signal, 0, rows, 0)  # the constant
+        _sample(head, memory, row, rows)
+        _find_surprise(head, event)
+        head.correction[-1] = event.teaching
+        show(head.signal, row, factors.values, head.correction[-1:])
+    head.missed[-1] = fit(settings, head.signal, 0, rows, 0)  # the constant
 
 
 @kernel
-def _sample(head: EventHead, row: int, rows: int) -> None:
+def _sample(head: Head, memory: Recollection, row: int, rows: int) -> None:
     """Recall and describe an event from that share of the memory."""
-    events = held(head.memory)
-    copy(head.memory.rows[int((row + uniform(head.rng)) * events / rows) % events], head.recalled)
+    events = held(memory.events)
+    load(memory.events, int((row + uniform(memory.rng)) * events / rows) % events, head.recalled)
     describe(head.factors, head.recalled)
 
 
@@ -71,37 +115,37 @@ def _own_cause(factors: Factors, c: int) -> int:
 
 
 @kernel
-def _train(head: EventHead, rate: float) -> None:
-    n, last, event = len(head.jump), head.corrector.last, head.recalled
-    ends = ENDS_IN_BATCH if held(head.lasts) else 0
+def _train(head: Head, memory: Recollection, rate: float) -> None:
+    last, event, n = head.corrector.last, head.recalled, len(head.recalled.change)
+    ends = ENDS_IN_BATCH if held(memory.lasts) else 0
     for row in range(BATCH):
-        recall(head.lasts if row < ends else head.memory, head.rng, event)
+        recall(memory.lasts if row < ends else memory.events, memory.rng, event)
         present(head, event, row)
-        _targets(head, event[head.change_at :], last.error[row])
-        last.error[row, n + 2] = event[-1] / head.final_size if head.final_size > 0 else 0.0
+        _targets(head, event, last.error[row])
+        last.error[row, n + FINAL] = event.teaching / head.final_size if head.final_size else 0.0
     forward(head.corrector, BATCH)
     for row in range(BATCH):
         ended, error, output = row < ends, last.error[row], last.output[row]
         for c in range(n + 1):
             error[c] = 0.0 if ended else output[c] - error[c]
-        belief = 1 / (1 + math.exp(min(4 - 4 * output[n + 1], 20.0)))  # a half at an output of 1
-        error[n + 1] = 4 * (belief - ended)
-        error[n + 2] = output[n + 2] - error[n + 2] if ended else 0.0
+        belief = 1 / (1 + math.exp(min(4 - 4 * output[n + ENDS], 20.0)))  # a half at an output of 1
+        error[n + ENDS] = 4 * (belief - ended)
+        error[n + FINAL] = output[n + FINAL] - error[n + FINAL] if ended else 0.0
     learn(head.corrector, rate)
 
 
 @kernel
-def _find_surprise(head: EventHead, outcome: F32) -> None:
+def _find_surprise(head: Head, event: Event) -> None:
     """Leave what the laws miss of the event just described in `correction`, and in its factors."""
-    for c in range(len(head.jump)):
-        head.correction[c] = outcome[c] - evaluate(head.changes, c, head.factors.values)
+    for c, change in enumerate(event.change):
+        head.correction[c] = change - evaluate(head.changes, c, head.factors.values)
     describe_surprise(head.factors, head.correction, head.missed)
 
 
 @kernel
-def _targets(head: EventHead, outcome: F32, targets: F32) -> None:
+def _targets(head: Head, event: Event, targets: F32) -> None:
     """The same with the signal, in units of the laws' usual error."""
-    _find_surprise(head, outcome)
-    head.correction[-1] = outcome[-1] - evaluate(head.signal, 0, head.factors.values)
+    _find_surprise(head, event)
+    head.correction[-1] = event.teaching - evaluate(head.signal, 0, head.factors.values)
     for c in range(len(head.missed)):
         targets[c] = head.correction[c] / head.missed[c] if head.missed[c] > 0 else 0.0

@@ -1,0 +1,1 @@
+"""Users' own code: how settings name it, and how it is stored, trusted and run."""

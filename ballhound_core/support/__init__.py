@@ -1,0 +1,1 @@
+"""Checks on arguments, lazy imports and threads."""

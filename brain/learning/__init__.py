@@ -1,0 +1,1 @@
+"""What teaches the network: exploration, the critic, the broadcast signal and sleep."""

@@ -1,0 +1,87 @@
+"""The synapses from one stretch of neurons to another, dense or in compressed rows."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ballhound_core.arrays import F32, U32, Unsaved
+from ballhound_core.errors import InputError
+from ballhound_core.jit import kernel
+from ballhound_core.records import Record, State
+
+
+class Synapses(Record):
+    """Neuron i's synapses are `start[i]` up to `start[i + 1]`. Neurons count through the network.
+
+    Where they are dense, a row reaches every target in order, and only the weights are stored.
+    """
+
+    start: U32
+    target: U32
+    weight: F32
+    dense: Unsaved[bool]
+    first_source: Unsaved[int]
+    source_end: Unsaved[int]
+    first_target: Unsaved[int]
+    target_end: Unsaved[int]
+
+    def export(self) -> State:
+        return {"weight": self.weight.copy()} if self.dense else super().export()
+
+    def restore(self, saved: Mapping[str, np.ndarray]) -> None:
+        """Kernels check no index, so a file's are checked here."""
+        super().restore(
+            {**saved, "start": self.start, "target": self.target} if self.dense else saved
+        )
+        outside = (self.target < self.first_target) | (self.target >= self.target_end)
+        if outside.any() or (self.start > len(self.target)).any():
+            self.start[:] = 0
+            raise InputError("the saved synapses lead outside the network")
+
+    def sources(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.start) - 1), np.diff(self.start))
+
+
+def connect(
+    size: int, sources: range, targets: range, pairs: tuple[ArrayLike, ...] = ()
+) -> Synapses:
+    """With no weight yet: each source to each target, or else those `pairs` of the two."""
+    every = np.array(sources, np.uint32)[:, None], np.array(targets, np.uint32)
+    source, target = (ends.ravel() for ends in np.broadcast_arrays(*pairs or every))
+    order = np.lexsort((target, source)) if pairs else slice(None)
+    return Synapses(
+        start=np.searchsorted(source[order], np.arange(size + 1)).astype(np.uint32),
+        target=target[order].astype(np.uint32),
+        weight=np.zeros(len(target), np.float32),
+        dense=not pairs,
+        first_source=sources.start,
+        source_end=sources.stop,
+        first_target=targets.start,
+        target_end=targets.stop,
+    )
+
+
+@kernel
+def from_sources(synapses: Synapses, spikes: U32) -> tuple[int, int]:
+    """The stretch of these spikes, which are in order, that the synapses carry."""
+    first = end = 0
+    for i in spikes:
+        first += i < synapses.first_source
+        end += i < synapses.source_end
+    return first, end
+
+
+@kernel
+def add_rows(synapses: Synapses, spikes: U32, current: F32) -> None:
+    """Deliver spikes through dense synapses, four at a time, to the first targets' `current`."""
+    start, weight, whole = synapses.start, synapses.weight, len(spikes) // 4 * 4
+    for k in range(0, whole, 4):
+        a, b = weight[start[spikes[k]] :], weight[start[spikes[k + 1]] :]
+        c, d = weight[start[spikes[k + 2]] :], weight[start[spikes[k + 3]] :]
+        for j in range(len(current)):
+            current[j] = current[j] + a[j] + b[j] + c[j] + d[j]
+    for i in spikes[whole:]:
+        row = weight[start[i] :]
+        for j in range(len(current)):
+            current[j] += row[j]

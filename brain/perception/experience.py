@@ -1,0 +1,198 @@
+"""A life cut into ticks. Each is guessed by the model, and remembered if it was sensed whole."""
+
+import math
+
+import numpy as np
+
+from ballhound_core.arrays import F64, Learned, Unsaved
+from ballhound_core.jit import kernel
+from ballhound_core.numerics import clip
+from ballhound_core.parts import Part
+from ballhound_core.schedule import Schedule, run
+from ballhound_core.signals import reads, writes
+from brain.assembly import BrainAssembly
+from brain.perception.memory import Event, Recollection, copy, held, offer
+from brain.perception.model import DreamModel
+from brain.perception.statistics import moved, shortest, track
+from brain.pra.settings import EventHeadSettings
+from brain.settings import MOTION, BrainSettings
+
+LARGEST = 1e15  # squares of it are finite in float32
+LONGEST_DAY = 100_000  # events
+DOUBT_TICKS, DOUBT_LIMIT = 80, 0.75  # the share of so many telling ticks that must contradict it
+TRUSTED_EVENTS = 1000  # a younger model is refitted so often that it need not forget
+
+
+class Experience(Part):
+    settings: EventHeadSettings
+    brain: BrainSettings
+    memory: Recollection
+    guess: Event  # the model's
+    channel_sums: F64  # over it
+    command_sums: F64
+    teaching_sum: float = 0.0
+    doubt: Learned[F64]  # for each change, and for the teaching
+    steps: int = 0  # in this episode
+    sure: bool = False  # the tick's start was sensed, not believed
+    first: bool = True  # no event of this episode is remembered yet
+    stepped: Unsaved[bool]
+    now: Unsaved[F64]
+
+    predicting: Unsaved[Schedule]  # the model's hooks
+    observing: Unsaved[Schedule]
+    learning: Unsaved[Schedule]
+
+    sensed: F64 = reads("sensed", "channels")
+    valid: F64 = reads("valid", "channels")
+    commands: F64 = reads("commands", "commands")
+    frozen: bool = reads("frozen")
+    teaching: float = reads("combined")
+    terminated: bool = reads("terminated")
+    guessing: float = reads("guessing", optional=True)
+    expected: F64 = writes("expected", "Where the model knows better", shape="channels", log=False)
+    new_fraction: float = writes("new_fraction", "Of the events, on a night's step", log=False)
+    upheavals: int = writes("upheavals", "Times that the model found the world changed")
+
+    def build(self, context: BrainAssembly) -> None:
+        channels, commands = context.axes["channels"], context.axes["commands"]
+        self.channel_sums, self.now = np.zeros((2, channels))
+        self.command_sums, self.doubt = np.zeros(commands), np.zeros(channels + 1)
+        self.stepped = context.anatomy.stepped
+        self.predicting, self.observing, self.learning = (
+            context.schedule(hook, DreamModel) for hook in ("step", "observe", "learn")
+        )
+
+    @kernel
+    def reset(self) -> None:
+        lived = self.memory.latest
+        if self.terminated and self.sure and self.settings.learn and not self.frozen:
+            for k, command in enumerate(self.commands):
+                lived.commands[k] = command
+            lived.teaching = clip(self.teaching, -LARGEST, LARGEST)
+            offer(self.memory.lasts, lived, self.memory.rng)
+        self.steps, self.sure, self.first = 0, False, True
+        lived.drift[:] = 0
+        clear_sums(self)
+
+    @kernel
+    def step(self) -> None:
+        known = self.memory.statistics
+        for c, value in enumerate(self.sensed):
+            self.now[c] = 0.0 if math.isnan(value) else clip(value, -LARGEST, LARGEST)
+            self.channel_sums[c] += self.now[c]
+            self.expected[c] = math.nan
+        for k, command in enumerate(self.commands):
+            self.command_sums[k] += command
+        self.teaching_sum += self.teaching
+        self.new_fraction = 0.0
+        if self.steps % self.brain.world_model.tick_steps == 0:
+            tick(self)
+        self.steps += 1
+        for c in range(len(self.now)):
+            if known.static[c]:
+                self.expected[c] = known.mean[c]
+
+
+@kernel
+def tick(part: Experience) -> None:
+    """End one event, and begin the next."""
+    sure = not part.guessing > 0
+    for valid in part.valid:
+        sure &= valid != 0
+    learning = part.sure and sure and not part.frozen
+    if part.steps:
+        complete(part)
+        predict(part)
+        if part.sure and sure:
+            if learning:
+                remember(part)
+            run(part.observing)
+            part.first = False
+        elif part.brain.imagine:
+            fill_gaps(part)
+    for c, value in enumerate(part.now):
+        part.memory.latest.channels[c] = value
+    part.sure, part.upheavals = sure, part.memory.upheavals
+    clear_sums(part)
+    if learning:
+        consolidate_if_due(part)
+
+
+@kernel
+def clear_sums(part: Experience) -> None:
+    part.channel_sums[:], part.command_sums[:], part.teaching_sum = 0.0, 0.0, 0.0
+
+
+@kernel
+def complete(part: Experience) -> None:
+    lived, known, steps = (
+        part.memory.latest,
+        part.memory.statistics,
+        part.brain.world_model.tick_steps,
+    )
+    for k, command in enumerate(part.commands):
+        lived.commands[k] = command if part.stepped else part.command_sums[k] / steps
+    for c in range(len(part.now)):
+        if known.kind[c] == MOTION:  # the mean, since a stride sways it
+            part.now[c] = part.channel_sums[c] / steps
+        lived.change[c] = shortest(known, c, part.now[c] - lived.channels[c])
+    teaching = part.teaching if part.stepped else part.teaching_sum / steps
+    lived.teaching = clip(teaching, -LARGEST, LARGEST)
+
+
+@kernel
+def predict(part: Experience) -> None:
+    copy(part.memory.latest.channels, part.guess.channels)
+    copy(part.memory.latest.commands, part.guess.commands)
+    copy(part.memory.latest.drift, part.guess.drift)
+    run(part.predicting)
+
+
+@kernel
+def fill_gaps(part: Experience) -> None:
+    """Move each stale channel on, as the model has just guessed."""
+    lived, guess = part.memory.latest, part.guess
+    for c, valid in enumerate(part.valid):
+        if not valid:
+            lived.channels[c] = moved(part.memory.statistics, c, lived.channels[c], guess.change[c])
+            lived.drift[c] = guess.drift[c]
+            part.now[c] = part.expected[c] = lived.channels[c]
+
+
+@kernel
+def remember(part: Experience) -> None:
+    memory = part.memory
+    track(memory.statistics, part.memory.latest.channels)
+    offer(memory.events, part.memory.latest, memory.rng)
+    if part.first:
+        offer(memory.firsts, part.memory.latest, memory.rng)
+    if part.settings.forget and memory.consolidated >= TRUSTED_EVENTS and is_contradicted(part):
+        memory.events.offered = memory.lasts.offered = memory.consolidated = 0
+        part.doubt[:] = 0
+        memory.upheavals += 1
+
+
+@kernel
+def is_contradicted(part: Experience) -> bool:
+    """Whether some outcome keeps going the opposite way to the guess, by more than is usual."""
+    lived, guess, most = part.memory.latest, part.guess, 0.0
+    for c, usual in enumerate(guess.usual_error):
+        changes = c < len(lived.change)
+        real = lived.change[c] if changes else lived.teaching
+        guessed = guess.change[c] if changes else guess.teaching
+        if min(abs(real), abs(guessed)) > usual and not guess.terminated:
+            part.doubt[c] += (1e-9 + (real * guessed < 0) - part.doubt[c]) / DOUBT_TICKS
+        most = max(most, part.doubt[c])
+    return most > DOUBT_LIMIT
+
+
+@kernel
+def consolidate_if_due(part: Experience) -> None:
+    """Nights grow rarer as the events since the world last changed pile up."""
+    memory, settings = part.memory, part.settings
+    day = max(settings.first_night, min(settings.spacing * memory.consolidated, LONGEST_DAY))
+    if memory.events.offered - memory.consolidated >= day and held(memory.events) > 0:
+        part.new_fraction = 1 - memory.consolidated / memory.events.offered
+        memory.consolidated = memory.events.offered
+        if settings.learn:
+            run(part.learning)

@@ -1,0 +1,1 @@
+"""All that knows of a ball or of legs."""

@@ -1,0 +1,3 @@
+brain:
+  sleep:
+    model: model.py:Regression

@@ -1,0 +1,127 @@
+"""An environment's step as one kernel: hold the action, and gather what there is to tell."""
+
+import math
+
+import numpy as np
+
+from ballhound_core import observation as at
+from ballhound_core.arrays import F64, U32, Unsaved
+from ballhound_core.errors import InputError
+from ballhound_core.jit import kernel
+from ballhound_core.numerics import clip
+from ballhound_core.records import Record
+from ballhound_core.schedule import Wire, carry
+from ballhound_core.support.checks import all_finite
+from cpg.gait import Gait, compute, new_gait, proximity_brake, stand
+from cpg.settings import CpgSettings
+from sim.episode import Episode, Judge, advance, has_ended, start
+from sim.simulation import Simulation
+
+HOLD_STEPS = 20
+OUTCOME = ("reward", "truth.terminated", "truth.truncated")
+
+
+class Controls(Record):
+    episode: Episode
+    judge: Judge
+    cpg: CpgSettings
+    gait: Gait
+    targets: Unsaved[F64]
+    seen_distance: Unsaved[F64]  # empty with no sighting
+    action: Unsaved[F64]  # twelve angles, or speed and turn
+    answer: Unsaved[Wire]  # to the observation, the outcome, and the signals of `info`
+    observed: Unsaved[int]
+    paid: Unsaved[U32]  # the places of the reward and its terms among the signals
+    totals: Unsaved[F64]
+    elapsed: int = 0  # actions in this episode
+    limit: int = 0  # on those, in a vector environment
+
+    @kernel
+    def step(self) -> None:
+        """As a vector environment steps: an episode that has ended gives way to the next."""
+        if has_ended(self.episode) or 0 < self.limit <= self.elapsed:
+            restart(self, math.nan)
+        else:
+            act(self)
+
+
+def new_controls(simulation: Simulation, actions: int) -> Controls:
+    signals, settings = simulation.signals, simulation.settings
+    senses = [name for name in settings.world.senses if settings.world.senses[name] != "sighting"]
+    sensed = [name for name in simulation.told if signals[name].writer in senses]
+    sighted = "truth.sighting" in signals
+    unused = [len(signals.array) - 1] * (at.SIZE - at.BODY)
+    sighting = signals.indices(["truth.sighting"]) if sighted else unused
+    observed = np.r_[signals.indices(["body"]), sighting, signals.indices(sensed)]
+    taken = np.r_[observed, signals.indices([*OUTCOME, *simulation.told])]
+    judge = simulation.part(Judge)
+    paid = np.r_[judge.terms, signals.indices(["reward"])]
+    return Controls(
+        episode=simulation.episode,
+        judge=judge,
+        cpg=settings.cpg,
+        gait=new_gait(settings.cpg),
+        targets=signals.view("truth.targets"),
+        seen_distance=signals.view("ball_distance") if sighted else np.empty(0),
+        action=np.zeros(actions),
+        answer=Wire.between(signals.array, taken, np.zeros(len(taken)), range(len(taken))),
+        observed=len(observed),
+        paid=paid,
+        totals=np.zeros(len(paid)),
+    )
+
+
+@kernel
+def restart(controls: Controls, bearing: float) -> None:
+    start(controls.episode, bearing)
+    stand(controls.cpg, controls.gait)
+    controls.elapsed = 0
+    tell(controls)
+
+
+@kernel
+def steps_per_action(controls: Controls) -> int:
+    return HOLD_STEPS if len(controls.action) == 2 else 1
+
+
+@kernel
+def tick(controls: Controls) -> None:
+    """One physics step under the current action."""
+    action = targets = controls.action
+    if len(action) == 2:
+        seen = controls.seen_distance
+        brake = proximity_brake(controls.cpg, seen[0]) if len(seen) else 1.0
+        compute(controls.cpg, controls.gait, controls.judge.body, action[0], action[1], brake)
+        targets = controls.gait.targets
+    for j in range(at.N_JOINTS):
+        controls.targets[j] = targets[j]
+    advance(controls.episode)
+
+
+@kernel
+def act(controls: Controls) -> None:
+    """Hold the action for its steps, or until the episode ends, and add up their rewards."""
+    if not all_finite(controls.action):
+        raise InputError("the action must be finite")
+    values, paid, totals = controls.judge.values, controls.paid, controls.totals
+    totals[:] = 0.0
+    for _ in range(steps_per_action(controls)):
+        tick(controls)
+        totals[-1] = 0.0
+        for i in range(len(paid) - 1):
+            totals[i] += values[paid[i]]
+            totals[-1] += totals[i]
+        if has_ended(controls.episode):
+            break
+    for i in range(len(paid)):
+        values[paid[i]] = 0.0 if controls.episode.unstable else totals[i]
+    controls.elapsed += 1
+    tell(controls)
+
+
+@kernel
+def tell(controls: Controls) -> None:
+    carry(controls.answer)
+    obs = controls.answer.target
+    for i in range(controls.observed):
+        obs[i] = clip(obs[i], -at.LIMIT, at.LIMIT)

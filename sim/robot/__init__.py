@@ -1,0 +1,1 @@
+"""The Go2 in its world: its model, start, motors, senses and injuries."""

@@ -1,0 +1,78 @@
+"""The parts that are the robot's body: its motors, its feet's grip and its sense of itself."""
+
+from ballhound_core import observation as at
+from ballhound_core.arrays import F64
+from ballhound_core.jit import kernel
+from ballhound_core.numerics import clip
+from ballhound_core.parts import Part
+from ballhound_core.rng import Rng, uniform
+from ballhound_core.signals import writes
+from sim.robot.body import Body, actuate, sense, yaw
+from worlds.context import World
+from worlds.ground import Ground
+from worlds.settings import RewardSettings, WorldSettings
+
+
+class Motors(Part):
+    weights: RewardSettings
+    robot: Body
+
+    targets: F64 = writes("truth.targets", "The action", "rad", at.N_JOINTS, log=False)
+    effort: float = writes("reward_effort", "The cost of torque", log=False)
+
+    @kernel
+    def act(self) -> None:
+        self.effort = -self.weights.effort * actuate(self.robot, self.targets)
+
+
+class Grip(Part):
+    """The feet have priority in their contacts, so the ground's friction would be ignored."""
+
+    world: WorldSettings
+    robot: Body
+    rng: Rng
+    friction: float = 0.0  # in this episode; 0 for the model's own
+
+    @kernel
+    def reset(self) -> None:
+        spread = self.world.max_friction - self.world.min_friction
+        self.friction = self.world.min_friction + spread * uniform(self.rng)
+
+    @kernel
+    def act(self) -> None:
+        if self.friction > 0:
+            for foot in self.robot.foot_at:
+                self.robot.friction[foot, 0] = self.friction
+
+
+class Proprioception(Part):
+    world: WorldSettings
+    robot: Body
+    ground: Ground
+
+    body: F64 = writes("body", "The start of `obs`", shape=at.BODY, log=False)
+    pose: F64 = writes("truth.pose", "The base's position and quaternion", shape=7, log=False)
+    yaw: float = writes("truth.yaw", "Its heading", "rad", log=False)
+
+    def build(self, context: World) -> None:
+        context.signals.name_one("speed", "body", at.SPEED, "Forward", "m/s")
+        context.signals.name_one("turn_rate", "body", at.TURN_RATE, "To the left", "rad/s")
+
+    @kernel
+    def reset(self) -> None:
+        locate(self)
+
+    @kernel
+    def step(self) -> None:
+        locate(self)
+        sense(self.robot, self.ground, self.body)
+        self.body[at.TURN_RATE] += self.world.gyro_bias
+        for i in range(at.BODY):
+            self.body[i] = clip(self.body[i], -at.LIMIT, at.LIMIT)
+
+
+@kernel
+def locate(part: Proprioception) -> None:
+    for i in range(7):
+        part.pose[i] = part.robot.pose[i]
+    part.yaw = yaw(part.robot)
