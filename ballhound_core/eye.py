@@ -1,4 +1,4 @@
-"""The retina's geometry, which world and brain both know. Vectors are in the base's frame."""
+"""The retina's geometry, which world and brain both know. Vectors are in the base's axes."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""The layout of an observation. Vectors are in the base's frame: x forward, y left, z up."""
+"""The layout of an observation. Vectors are in the base's axes: x forward, y left, z up."""
 
 LEGS = ("FL", "FR", "RL", "RR")
 JOINTS = tuple(f"{leg}_{part}" for leg in LEGS for part in ("hip", "thigh", "calf"))

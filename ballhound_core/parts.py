@@ -153,7 +153,7 @@ class Assembly:
             self.fail(error)
 
     def export(self) -> State:
-        state = nest("signals", self.signals.export(list(self.signals)))
+        state = nest("signals", self.signals.export())
         for name, part in self._saved().items():
             state |= nest(name, part.export())
         return state

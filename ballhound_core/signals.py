@@ -109,8 +109,8 @@ class Signals(dict[str, Signal]):
     def indices(self, names: Sequence[str]) -> np.ndarray:
         return np.array([i for name in names for i in self[name].span], np.uint32)
 
-    def export(self, names: Sequence[str]) -> dict[str, np.ndarray]:
-        return {name: self.view(name).copy() for name in names}
+    def export(self) -> dict[str, np.ndarray]:
+        return {name: self.view(name).copy() for name in self}
 
     def restore(self, saved: Mapping[str, np.ndarray]) -> None:
         for name in saved.keys() & self.keys():

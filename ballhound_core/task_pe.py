@@ -11,7 +11,7 @@ from ballhound_core.numerics import clip
 from ballhound_core.records import Record
 from ballhound_core.task_pe_settings import TaskPeSettings
 
-LIMIT = 2.0
+LIMIT = 2.0  # on its size, so that one far moment cannot swamp the reward
 GATE = 0.05  # a smaller error neither teaches nor boosts vision
 
 

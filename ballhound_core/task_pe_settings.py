@@ -7,7 +7,7 @@ from ballhound_core.settings import Settings
 
 class TaskPeSettings(Settings):
     rule: Literal["intended", "literal"] = "intended"
-    """`intended` never pays for receding; `literal` is the published code, which does."""
+    """`intended` never rewards receding; `literal` is the published code, which does."""
     reference_distance: float = Field(default=3.0, gt=0, le=100)
     """The distance at which the PE is zero, m."""
     asymmetry: float = Field(default=2.0, ge=1, le=100)

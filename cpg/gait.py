@@ -18,34 +18,28 @@ from cpg.settings import CpgSettings
 
 REACH_X, REACH_Y = 0.2, 0.12  # m from its foothold within which a foot lands
 RUNNING, LOW_STEPS = (1.1, 1.4), -0.05  # m/s; share of the clearance
-RUN_RATE, RUN_DUTY = 0.05, 0.015
+RUN_RATE, RUN_DUTY = 0.05, 0.015  # the least that such a run adds to those numbers
+BRAKE_WITHIN, BRAKED, BRAKE_SLOPE = 1.0, 0.3, 0.7  # m; the amplitude at 0 m, and per m
+LEAST_AMPLITUDE = 0.1
 KNEE_TORQUE = 0.997 * REAL_TORQUE[2]
 KNEE_SPEED = 0.82 * REAL_SPEED[2]  # the thigh's swing and the ground add to what the motor does
 
 
 class Gait(Record):
     balance: Balance
-    shape: F64  # what has been learned: see `cpg.shape`
-    phases: F64
-    feet: F64x2  # each foot's offset (x, y) from its foothold
-    angles: F64  # where the joints should be now
-    rates: F64  # and how fast they should move
-    targets: F64  # the angles, led by their rates: the output
+    shape: F64 = np.zeros(shape.SIZE)  # what has been learned: see `cpg.shape`
+    phases: F64 = np.zeros(4)
+    feet: F64x2 = np.zeros((4, 2))  # each foot's offset (x, y) from its foothold
+    angles: F64 = np.zeros(12)  # where the joints should be now
+    rates: F64 = np.zeros(12)  # and how fast they should move
+    targets: F64 = np.zeros(12)  # the angles, led by their rates: the output
     speed: float = 0.0  # the smoothed command, m/s
     turn: float = 0.0  # rad/s
     amplitude: float = 1.0
 
 
 def new_gait(cpg: CpgSettings) -> Gait:
-    gait = Gait(
-        balance=Balance(),
-        shape=np.zeros(shape.SIZE),
-        phases=np.zeros(4),
-        feet=np.zeros((4, 2)),
-        angles=np.zeros(12),
-        rates=np.zeros(12),
-        targets=np.zeros(12),
-    )
+    gait = Gait(balance=Balance())
     stand(cpg, gait)
     return gait
 
@@ -53,7 +47,8 @@ def new_gait(cpg: CpgSettings) -> Gait:
 @kernel
 def proximity_brake(cpg: CpgSettings, distance: float) -> float:
     """The `amp_scale` for a ball at this distance."""
-    return max(0.1, 0.3 + 0.7 * distance) if cpg.brake and distance < 1.0 else 1.0
+    braking = cpg.brake and distance < BRAKE_WITHIN
+    return max(LEAST_AMPLITUDE, BRAKED + BRAKE_SLOPE * distance) if braking else 1.0
 
 
 @kernel
@@ -126,7 +121,7 @@ def foothold(cpg: CpgSettings, leg: int) -> tuple[float, float]:
 
 @kernel
 def move_foot(cpg: CpgSettings, gait: Gait, obs: F64, leg: int) -> tuple[float, float, float]:
-    """The foot's next position in the base's frame: back along the ground, or forward in an arc."""
+    """The foot's next position in the base's axes: back along the ground, or forward in an arc."""
     learned, foot = gait.shape, gait.feet[leg]
     x, y = foothold(cpg, leg)
     x, y = x + learned[shape.AHEAD + leg], y + learned[shape.ASIDE + leg]

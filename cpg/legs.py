@@ -19,7 +19,7 @@ LEFT = (1.0, -1.0, 1.0, -1.0)
 
 @kernel
 def joint_angles(leg: int, x: float, y: float, z: float) -> tuple[float, float, float]:
-    """Hip, thigh and calf angles that put the foot at a point below the base, in its frame."""
+    """Hip, thigh and calf angles that put the foot at a point below the base, in its axes."""
     x, y, offset = x - FRONT[leg] * HIP_X, y - LEFT[leg] * HIP_Y, LEFT[leg] * THIGH_Y
     drop = math.sqrt(max(y * y + z * z - offset * offset, 1e-4))  # in the leg's plane
     hip = math.atan((y * drop + z * offset) / (y * offset - z * drop))

@@ -14,7 +14,7 @@ import numpy as np
 from ballhound_core import observation as at
 from ballhound_core.arrays import F64
 from ballhound_core.jit import kernel
-from ballhound_core.numerics import clip, relax
+from ballhound_core.numerics import TINY, clip, relax
 from ballhound_core.records import Record
 from ballhound_core.settings import STEP_SECONDS
 from cpg import shape as part
@@ -27,6 +27,8 @@ UPRIGHT = 0.99  # of the up axis; tipped farther, the robot rests on more than i
 LOAD_SECONDS, RESTING_SAG = 4.0, 0.06  # s; rad by which a knee gives under its share of the weight
 SECONDS, IDLE_RATE, FULL_PACE = 9.6, 0.22, 0.5  # the time constant; slower below that pace, m/s
 SETTLING, SETTLED_SLOWER = 0.4, 0.8  # a lasting surprise comes to teach less, so the gait steadies
+TURN_ARM = 0.3  # m, by which a rate of turn counts as pace
+MOST_LOAD = 2.5  # times the mean, which bounds how far one foot moves
 MOST_TILT = 0.125  # a fall teaches no more than a stumble
 LEAN_LEAK = 0.1  # while surprised: too much lean does no harm, and too little is a fall
 
@@ -43,9 +45,9 @@ UNUSED_STRIDE, UNUSED_CLEARANCE = 0.83, 0.48
 
 
 class Mending(Record):
-    obedience: F64  # the forward model: each joint's motion over its commanded motion
-    sag: F64  # of each knee, which tells the leg's load
-    disuse: F64  # of each leg, from 0 to 1
+    obedience: F64 = np.ones(12)  # the forward model: each joint's motion over its commanded motion
+    sag: F64 = np.full(4, RESTING_SAG)  # of each knee, which tells the leg's load
+    disuse: F64 = np.zeros(4)  # of each leg, from 0 to 1
     settled: float = 0.0
     lean_x: float = 0.0  # m by which the feet have moved under the sinking side
     lean_y: float = 0.0
@@ -54,10 +56,6 @@ class Mending(Record):
     caution: float = 0.0  # from 0 to 1: quick, low steps
     stretch: float = 0.0  # share of stride, for lost speed
     veer: float = 0.0  # the right legs' stride over the left's, for a pull to one side
-
-
-def new_mending() -> Mending:
-    return Mending(obedience=np.ones(12), sag=np.full(4, RESTING_SAG), disuse=np.zeros(4))
 
 
 @kernel
@@ -93,7 +91,7 @@ def watch(mending: Mending, gait: Gait, obs: F64) -> None:
 @kernel
 def mend(mending: Mending, gait: Gait, obs: F64) -> None:
     balance, alarm = gait.balance, surprise(mending)
-    pace = (abs(gait.speed) + 0.3 * abs(gait.turn)) * gait.amplitude
+    pace = (abs(gait.speed) + TURN_ARM * abs(gait.turn)) * gait.amplitude
     rate = IDLE_RATE + (1.0 - IDLE_RATE) * min(pace / FULL_PACE, 1.0)
     rate *= balance.lift * STEP_SECONDS / SECONDS
     mending.settled = adapt(mending.settled, SHARE, alarm, 1.0, rate * SETTLING)
@@ -122,7 +120,7 @@ def adapt(
 ) -> float:
     gain, low, high = rule
     value = clip(value + rate * (gain * error - leak * value), low, high)
-    return value if abs(value) > 1e-12 else 0.0
+    return value if abs(value) > TINY else 0.0
 
 
 @kernel
@@ -137,7 +135,7 @@ def add_mending(mending: Mending, shape: F64) -> None:
     for leg in range(4):
         mean_sag += max(mending.sag[leg], 0.0) / 4
     for leg in range(4):
-        load = min(max(mending.sag[leg], 0.0) / mean_sag, 2.5)  # a loaded foot moves farthest
+        load = min(max(mending.sag[leg], 0.0) / mean_sag, MOST_LOAD)  # a loaded foot moves farthest
         disuse = mending.disuse[leg]
         shape[part.AHEAD + leg] += mending.lean_x - FEET_BACK * caution
         shape[part.ASIDE + leg] += mending.lean_y * load

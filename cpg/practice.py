@@ -2,6 +2,7 @@
 
 For two strides at a time each number is nudged at random, and the nudge is its trace. One signal
 is then broadcast, how much less those strides cost than expected: Δnumber ∝ signal × trace.
+This is weight perturbation, with a critic that learns by normalised least mean squares.
 """
 
 import math
@@ -11,13 +12,13 @@ import numpy as np
 from ballhound_core import observation as at
 from ballhound_core.arrays import F64, Learned
 from ballhound_core.jit import kernel
-from ballhound_core.numerics import clip
+from ballhound_core.numerics import TINY, clip
 from ballhound_core.records import Record
 from ballhound_core.rng import Rng, uniform
 from cpg import shape as part
 from cpg.gait import Gait
 
-TRIAL_STEPS = 90
+TRIAL_STEPS = 90  # two strides
 STEPPING = 0.8  # a trial with less of its steps lifted tells nothing about the gait
 LEARNING_RATE, FORGETTING = 0.1, 0.001  # for each trial
 CRITIC_RATE, SPREAD_RATE, MOST_SIGNAL = 0.15, 0.1, 2.0
@@ -33,26 +34,21 @@ TRIED = (
     (part.DUTY, 0.006, 0.015, -0.025, 0.0),
     *((part.PHASE + leg, 0.0, 0.024, -0.12, 0.12) for leg in range(4)),
 )
-FEATURES = 6
+FEATURES = 6  # a constant, the lift, and four of the command
 
 
 class Practice(Record):
-    shape: Learned[F64]
-    expected: Learned[F64]  # the critic: a trial's cost as a linear function of its commands
+    shape: Learned[F64] = np.zeros(part.SIZE)
+    expected: Learned[F64] = np.zeros(FEATURES)  # the critic: a trial's cost, linear in `features`
     spread: Learned[float] = 0.01  # the mean square of its errors
     trials: Learned[int] = 0
-    nudge: F64
-    features: F64  # this and the rest are sums over the trial so far
+    nudge: F64 = np.zeros(part.SIZE)
+    features: F64 = np.zeros(FEATURES)  # this and the rest are sums over the trial so far
     steps: int = 0
     speed_error: float = 0.0
     turn_error: float = 0.0
     tilt: float = 0.0
     power: float = 0.0
-
-
-def new_practice() -> Practice:
-    shape, features = np.zeros(part.SIZE), np.zeros(FEATURES)
-    return Practice(shape=shape, nudge=shape.copy(), expected=features, features=features.copy())
 
 
 @kernel
@@ -98,4 +94,4 @@ def judge_trial(practice: Practice) -> None:
     for number, _, _, low, high in TRIED:
         kept = (1.0 - FORGETTING) * practice.shape[number]
         moved = clip(kept + LEARNING_RATE * signal * practice.nudge[number], low, high)
-        practice.shape[number] = moved if abs(moved) > 1e-12 else 0.0
+        practice.shape[number] = moved if abs(moved) > TINY else 0.0

@@ -25,7 +25,7 @@ class Judge(Part):
     weights: RewardSettings
     values: Unsaved[F64]  # of all signals
     terms: Unsaved[U32]
-    told: Unsaved[U32]  # what the world's other parts tell the brain
+    public: Unsaved[U32]  # the signals that the brain may read, but for the body's
 
     body: F64 = reads("body", BODY)
     episode_step: int = reads("truth.episode_step")
@@ -42,11 +42,11 @@ class Judge(Part):
         signals = context.signals
         self.values = signals.array
         self.terms = signals.indices([name for name in signals if name.startswith(REWARD_TERM)])
-        self.told = signals.indices([name for name in signals.public() if name != "body"])
+        self.public = signals.indices([name for name in signals.public() if name != "body"])
 
     @kernel
     def step(self) -> None:
-        judged = self.episode_step > 0 and not self.unstable  # else there is nothing to pay for
+        judged = self.episode_step > 0 and not self.unstable  # else there is no reward
         self.fallen = judged and has_fallen(self.body)
         self.terminated = judged and (self.fallen or self.over)
         out_of_time = 0 < self.world.episode_steps <= self.episode_step
@@ -58,8 +58,8 @@ class Judge(Part):
             self.values[term] = self.values[term] if judged else 0.0
             self.reward += self.values[term]
         finite = True
-        for i in range(len(self.told)):
-            finite &= abs(self.values[self.told[i]]) < np.inf
+        for i in range(len(self.public)):
+            finite &= abs(self.values[self.public[i]]) < np.inf
         if not finite:
             raise FloatingPointError
 

@@ -42,7 +42,7 @@ class Simulation(World):
         ground = new_ground(model, data, flat=not is_furnished(sim, world))
         angles, height = new_gait(settings.cpg).angles, settings.cpg.height + world.bumps
         rest = settle(model, data, body, ground, angles, height)
-        self._furnish(settings, model, data, body, ground, rest)
+        self._assemble_over(settings, model, data, body, ground, rest)
 
     def _add_bodies(self, spec: mujoco.MjSpec) -> None:
         for part in self.parts.values():
@@ -62,7 +62,7 @@ class Simulation(World):
 
         return build_model(self.settings.sim, self.settings.world, add_bodies)
 
-    def _furnish(
+    def _assemble_over(
         self,
         settings: TaskSettings,
         model: mujoco.MjModel,
@@ -79,13 +79,13 @@ class Simulation(World):
         self.assemble()
         self.metrics = declared_metrics(self.task)
         self.task.distance = self.task.bearing = math.nan
-        told = [name for name in self.signals.public() if name not in (*IN_OBS, "reward")]
-        self.told = sorted(told, key=lambda name: bool(self.signals[name].port.shape))  # in `info`
+        names = [name for name in self.signals.public() if name not in (*IN_OBS, "reward")]
+        self.info_names = sorted(names, key=lambda name: bool(self.signals[name].port.shape))
         self.newborn = super().export()  # what `seed` goes back to
 
     def __getstate__(self) -> Any:
-        furniture = self.model, self.data, self.body, self.ground, self.episode.rest
-        return self.settings, furniture, super().export()
+        physics = self.model, self.data, self.body, self.ground, self.episode.rest
+        return self.settings, physics, super().export()
 
     def __setstate__(self, saved: Any) -> None:
         """A copy's records hold copies of MuJoCo's arrays: point them at its own."""
@@ -94,7 +94,7 @@ class Simulation(World):
             for name, view in views(model, data).items():
                 setattr(record, name, view)
         super().__init__(world_parts(settings.world), settings, 0)
-        self._furnish(settings, model, data, body, ground, rest)
+        self._assemble_over(settings, model, data, body, ground, rest)
         Assembly.restore(self, state)
 
     def seed(self, seed: int, stream: str = "world") -> None:
@@ -107,7 +107,7 @@ class Simulation(World):
             start(self.episode, bearing)
 
     def fail(self, error: Exception) -> NoReturn:
-        for name in self.told if isinstance(error, FloatingPointError) else ():
+        for name in self.info_names if isinstance(error, FloatingPointError) else ():
             if not np.isfinite(self.signals.view(name)).all():
                 where = self.signals[name].port.where
                 error = PartError(f"{where}: the signal {name!r} became NaN or infinite")

@@ -19,15 +19,15 @@ from ballhound_core.signals import reads, writes
 from ballhound_core.task_pe_settings import TaskPeSettings
 from worlds.context import World
 from worlds.ground import Movable, set_down_around
-from worlds.manners import MANNERS, NEVER, manners, phase_of
+from worlds.manners import MANNERS, NEVER, manners, track_ball
 from worlds.mjcf import add_solid, add_touch, make_way
 from worlds.settings import BALL_RADIUS, CURRICULUM, RewardSettings, Rgb, WorldSettings
-from worlds.task import Task, sight_from_robot, start_offset
+from worlds.task import Task, start_offset
 
 BALL_MASS = 0.3  # kg
 BALL_HOME = 3.0  # m ahead, where keyframes have it; episodes place it themselves
 PASSED_WITHIN = 0.5  # m; an episode that comes this close moves the curriculum on
-ELBOW_ROOM = 0.5  # m
+CROWDING_WITHIN = 0.5  # m; the robot touches the ball at about 0.4
 
 VEER_RATE = 0.7  # rad/s, the deviation of a wandering ball's rate of turn
 VEER_SECONDS = 1.0
@@ -58,7 +58,7 @@ class BallTask(Task):
     untouched: int = NEVER  # steps
 
     episode_step: int = reads("truth.episode_step")
-    closeness: float = writes("reward_closeness", "The pay for being near", log=False)
+    closeness: float = writes("reward_closeness", "The reward for being near", log=False)
     crowding: float = writes("reward_crowding", "The cost of being too near", log=False)
     phase: int = writes("truth.phase", "0 chase, 1 sniff, 2 play")
 
@@ -73,10 +73,9 @@ class BallTask(Task):
         self.body, joint = context.movable("ball"), context.data.joint("ball")
         self.qpos, self.qvel = joint.qpos, joint.qvel
         self.touch = context.data.sensor("ball_touch").data
-        told = self.world.blink or "ball_distance" not in context.signals
-        self.error = (
-            context.write("task_error", "The teacher's", log=False) if told else np.empty(0)
-        )
+        self.error = np.empty(0)
+        if self.world.blink or "ball_distance" not in context.signals:
+            self.error = context.write("task_error", "The teacher's", log=False)
 
     @kernel
     def reset(self) -> None:
@@ -117,13 +116,10 @@ def place_ball(task: BallTask) -> None:
 
 @kernel
 def judge_ball(task: BallTask, position: F64, touch: F64) -> None:
-    task.distance, task.bearing = sight_from_robot(task, position)
-    task.touching = touch[0] > 0
-    task.untouched = 0 if task.touching else task.untouched + 1
-    task.phase = phase_of(task.distance, task.untouched)
+    track_ball(task, position, touch)
     task.ball.closest = min(task.ball.closest, task.distance)
     task.closeness = task.weights.closeness * math.exp(-task.distance)
-    task.crowding = task.weights.crowding * min(task.distance / ELBOW_ROOM - 1, 0.0)
+    task.crowding = task.weights.crowding * min(task.distance / CROWDING_WITHIN - 1, 0.0)
     if len(task.error):
         task_pe.update(task.teaching, task.pe, task.distance)
         task.error[0] = task.pe.value

@@ -17,7 +17,7 @@ from ballhound_core.signals import reads, writes
 from worlds.ball import add_ball
 from worlds.context import World
 from worlds.ground import Movable, set_down_around
-from worlds.manners import NEVER, phase_of
+from worlds.manners import NEVER, track_ball
 from worlds.mjcf import make_way
 from worlds.settings import RewardSettings, WorldSettings
 from worlds.sight import seen_as
@@ -41,12 +41,10 @@ class DribbleTask(Task):
     goal_distance: float = writes("truth.range_of_goal", "From the robot", "m", log=False)
     goal_bearing: float = writes("truth.bearing_of_goal", "Left positive", "rad", log=False)
     phase: int = writes("truth.phase", "0 chase, 1 sniff, 2 play")
-    progress: float = writes(
-        "reward_progress", "The pay for the ball's speed to the goal", log=False
-    )
+    progress: float = writes("reward_progress", "For the ball's speed to the goal", log=False)
     apart: float = writes("reward_apart", "The cost of being far from the ball", log=False)
-    prize: float = writes("reward_goal", "The pay for a goal", log=False)
-    error: float = writes("task_error", "The first two, with the sign turned", log=False)
+    prize: float = writes("reward_goal", "The reward for a goal", log=False)
+    error: float = writes("task_error", "Minus the progress and pull rewards", log=False)
 
     metrics = {"goal_rate": Metric(better="higher"), "time_to_goal": Metric("s", "lower")}
     medians = ("time_to_goal",)
@@ -55,10 +53,8 @@ class DribbleTask(Task):
         add_ball(spec, "ball", RADIUS, self.world.ball_rgb)
         make_way(spec, "goal")
         goal = spec.worldbody.add_body(name="goal", mocap=True, pos=(0, 3, 0))
-        for size in (
-            (GOAL_RADIUS, 0.004, 0),
-            (0.04, 0.6, 0),
-        ):  # a disc, and a post to see from afar
+        disc, post = (GOAL_RADIUS, 0.004, 0), (0.04, 0.6, 0)  # the post shows from afar
+        for size in (disc, post):
             shape = {"type": mujoco.mjtGeom.mjGEOM_CYLINDER, "size": size}
             goal.add_geom(**shape, rgba=(0.1, 0.7, 0.3, 1), contype=0, conaffinity=0)
 
@@ -71,28 +67,19 @@ class DribbleTask(Task):
         x, y = start_offset(self, self.world.start_distance)
         way = self.trial_bearing * (1 + GOAL_TURNS)
         way = math.tau * uniform(self.rng) if math.isnan(way) else way
-        reach, ground, bumps = GOAL_DISTANCE, self.ground, self.world.bumps
+        goal_x, goal_y = GOAL_DISTANCE * math.cos(way), GOAL_DISTANCE * math.sin(way)
+        ground, bumps = self.ground, self.world.bumps
         if not (
             set_down_around(ground, self.ball, ground.start, x, y, RADIUS + bumps)
-            and set_down_around(
-                ground,
-                self.goal,
-                self.ball.position,
-                reach * math.cos(way),
-                reach * math.sin(way),
-                bumps,
-            )
+            and set_down_around(ground, self.goal, self.ball.position, goal_x, goal_y, bumps)
         ):
             raise InputError("the ball or the goal has no open ground to start on")
         self.to_go, self.untouched, self.over = _gap(self), NEVER, False
 
     @kernel
     def step(self) -> None:
-        self.distance, self.bearing = sight_from_robot(self, self.ball.position)
+        track_ball(self, self.ball.position, self.touch)
         self.goal_distance, self.goal_bearing = sight_from_robot(self, self.goal.position)
-        self.touching = self.touch[0] > 0
-        self.untouched = 0 if self.touching else self.untouched + 1
-        self.phase = phase_of(self.distance, self.untouched)
         to_go = _gap(self)
         self.progress = self.weights.progress * (self.to_go - to_go) / STEP_SECONDS
         self.apart = -self.weights.pull * self.distance

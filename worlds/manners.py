@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
+from ballhound_core.arrays import F64
 from ballhound_core.jit import kernel
 from ballhound_core.settings import STEP_SECONDS
-from worlds.task import Metric
+from worlds.task import Metric, sight_from_robot
 
 NEAR = 1.0  # m
 PHASES = ("chase", "sniff", "play")
@@ -26,9 +28,12 @@ MANNERS = {
 
 
 @kernel
-def phase_of(distance: float, steps_since_touch: int) -> int:
+def track_ball(task: Any, position: F64, touch: F64) -> None:
     """Play is for a second after a touch. Otherwise a robot that is near sniffs, or else chases."""
-    return 2 if steps_since_touch * STEP_SECONDS < PLAY_SECONDS else int(distance < NEAR)
+    task.distance, task.bearing = sight_from_robot(task, position)
+    task.touching = touch[0] > 0
+    task.untouched = 0 if task.touching else task.untouched + 1
+    task.phase = 2 if task.untouched * STEP_SECONDS < PLAY_SECONDS else int(task.distance < NEAR)
 
 
 def manners(frames: Mapping[str, np.ndarray], start: float) -> dict[str, float | None]:

@@ -10,6 +10,7 @@ import numpy as np
 from ballhound_core.arrays import F64, U8, F64x2, Unsaved
 from ballhound_core.errors import InputError
 from ballhound_core.jit import kernel
+from ballhound_core.numerics import rotated
 from ballhound_core.rng import below, uniform
 from ballhound_core.signals import writes
 from worlds.ball import BallTask, judge_ball, place_ball
@@ -25,7 +26,7 @@ STONE = (0.78, 0.75, 0.68, 1.0)
 GAP = 0.8  # m round each, to the others, the start and the ball: so a way is always open
 FIELD = 1.5  # m beyond the start and the ball, in which they stand
 NOSE, BERTH = 0.34, 0.55  # m from the base: where its nose touches one, and where the cost begins
-TRIES = 2000
+TRIES = 2000  # for each one's place, before the world is called too small
 
 
 class Obstacles(BallTask):
@@ -35,16 +36,14 @@ class Obstacles(BallTask):
     touched: U8
 
     collisions: int = writes("truth.collisions", "Contacts begun with obstacles in this episode")
+    bump: float = writes("reward_collision", "The cost of coming close to one", log=False)
 
     metrics = {"collisions": Metric(better="lower")}
-    bump: float = writes("reward_collision", "The cost of coming close to one", log=False)
 
     def add_bodies(self, spec: mujoco.MjSpec) -> None:
         super().add_bodies(spec)
-        wall = {
-            "type": mujoco.mjtGeom.mjGEOM_BOX,
-            "size": (HALF_LENGTH, HALF_THICKNESS, HEIGHT / 2),
-        }
+        slab = (HALF_LENGTH, HALF_THICKNESS, HEIGHT / 2)
+        wall = {"type": mujoco.mjtGeom.mjGEOM_BOX, "size": slab}
         pillar = {"type": mujoco.mjtGeom.mjGEOM_CYLINDER, "size": (RADIUS, HEIGHT / 2, 0)}
         for i, name in enumerate(NAMES):
             make_way(spec, name)
@@ -90,11 +89,8 @@ def place_obstacle(task: Obstacles, blocking: int, placed: int) -> None:
     way_x, way_y, i = ball[0] - start[0], ball[1] - start[1], (blocking + placed) % count
     way, place, turn = math.hypot(way_x, way_y), task.places[i], task.turns[i]
     for _ in range(TRIES):
-        yaw, along, aside = (
-            math.pi * uniform(task.rng),
-            uniform(task.rng),
-            2 * uniform(task.rng) - 1,
-        )
+        yaw = math.pi * uniform(task.rng)
+        along, aside = uniform(task.rng), 2 * uniform(task.rng) - 1
         if placed:
             along, aside = along + (2 * along - 1) * FIELD / way, aside * (0.5 + FIELD / way)
         else:
@@ -121,7 +117,7 @@ def gap_to(task: Obstacles, i: int, point: F64) -> float:
     if i != WALL:
         return math.hypot(x, y) - RADIUS
     yaw = 2 * math.atan2(task.turns[i, 3], task.turns[i, 0])
-    along, aside = x * math.cos(yaw) + y * math.sin(yaw), y * math.cos(yaw) - x * math.sin(yaw)
+    along, aside = rotated(x, y, -yaw)
     return math.hypot(max(abs(along) - HALF_LENGTH, 0.0), max(abs(aside) - HALF_THICKNESS, 0.0))
 
 

@@ -53,15 +53,15 @@ class Retina(Part):
     own_rays: Unsaved[F64x2]
     grain: Unsaved[F32]
 
-    origin: Unsaved[F64]  # of the image in the making, in the world's frame
+    origin: Unsaved[F64]  # of the image in the making, in world coordinates
     rays: Unsaved[F64x2]
     ray: Unsaved[F64]
     normal: Unsaved[F64]
     depth: Unsaved[F64]
     light: Unsaved[F64]
-    met: Unsaved[I64]  # a row of `colours`
+    hit: Unsaved[I64]  # a row of `colours`
     colours: Unsaved[F64x2]  # each shape's, the sky's, and each pixel's blend
-    veils: Unsaved[F64]  # how far off each translucent shape is, until it is drawn; else −1
+    translucent: Unsaved[F64]  # how far off each such shape is, until it is drawn; else −1
 
     life_step: int = reads("truth.life_step")
     image: F64x3 = writes("retina", "Red, green, blue in [0, 1], and depth in m", shape=eye.SHAPE)
@@ -81,24 +81,24 @@ class Retina(Part):
         self.grain = generator(0, "grain").uniform(-NOISE, NOISE, GRAINS + 3 * pixels).astype("f")
         self.origin, self.ray, self.normal = np.zeros((3, 3))
         self.depth, self.light = np.zeros((2, pixels))
-        self.met = np.zeros(pixels, np.int64)
+        self.hit = np.zeros(pixels, np.int64)
         self.colours = np.tile((*HORIZON, 1), (len(self.shown) + 1 + pixels, 1))
-        self.veils = np.zeros(len(self.shown))
+        self.translucent = np.zeros(len(self.shown))
 
     @kernel
     def step(self) -> None:
         aim(self)
         for k in range(len(self.shown)):
-            opacity, self.veils[k] = paint(self, k), -1.0
+            opacity, self.translucent[k] = paint(self, k), -1.0
             if 0 < opacity < 1:
                 x, y, z, _ = bounds(self, k)
-                self.veils[k] = x * x + y * y + z * z
+                self.translucent[k] = x * x + y * y + z * z
             elif opacity > 0 and self.sort[k] == GEOM and self.ground.kind[self.shown[k]] == PLANE:
-                meet_plane(self, k)
+                hit_plane(self, k)
             elif opacity > 0:
-                meet_solid(self, k)
-        meet_veils(self)
-        develop(self)
+                hit_solid(self, k)
+        hit_translucent(self)
+        write_image(self)
 
 
 def _shapes(model: mujoco.MjModel, robot: int) -> np.ndarray:
@@ -133,7 +133,7 @@ def aim(retina: Retina) -> None:
         retina.origin[i] = retina.base_position[i] + x * EYE[0] + y * EYE[1] + z * EYE[2]
         for p in range(len(rays)):
             rays[p] = x * own[0, p] + y * own[1, p] + z * own[2, p]
-    retina.depth[:], retina.light[:], retina.met[:] = RANGE, 1.0, len(retina.shown)
+    retina.depth[:], retina.light[:], retina.hit[:] = RANGE, 1.0, len(retina.shown)
 
 
 @kernel
@@ -151,46 +151,43 @@ def paint(retina: Retina, k: int) -> float:
 
 
 @kernel
-def meet_veils(retina: Retina) -> None:
+def hit_translucent(retina: Retina) -> None:
     """Translucent shapes come last, and the farthest first, as MuJoCo draws them."""
-    veils = retina.veils
-    for _ in range(len(veils)):
+    distances = retina.translucent
+    for _ in range(len(distances)):
         farthest = 0
-        for k in range(len(veils)):
-            if veils[k] > veils[farthest]:
+        for k in range(len(distances)):
+            if distances[k] > distances[farthest]:
                 farthest = k
-        if veils[farthest] < 0:
+        if distances[farthest] < 0:
             return
-        meet_solid(retina, farthest)
-        veils[farthest] = -1.0
+        hit_solid(retina, farthest)
+        distances[farthest] = -1.0
 
 
 @kernel
-def meet_plane(retina: Retina, k: int) -> None:
+def hit_plane(retina: Retina, k: int) -> None:
     """Most rays end on the floor, so they are not sent to MuJoCo one by one."""
     geom, rays = retina.shown[k], retina.rays
     axes, size = retina.ground.axes[geom], retina.ground.size[geom]
     x, y, z, _ = bounds(retina, k)
     xx, yx, zx, xy, yy, zy = axes[0], axes[1], axes[2], axes[3], axes[4], axes[5]
     xz, yz, zz = axes[6], axes[7], axes[8]
-    along, across, height = (
-        xx * x + xy * y + xz * z,
-        yx * x + yy * y + yz * z,
-        zx * x + zy * y + zz * z,
-    )
+    along, across = xx * x + xy * y + xz * z, yx * x + yy * y + yz * z
+    height = zx * x + zy * y + zz * z
     long, wide = size[0] if size[0] > 0 else math.inf, size[1] if size[1] > 0 else math.inf
     for p in range(len(retina.depth) if height < 0 else 0):
         x, y, z = rays[0, p], rays[1, p], rays[2, p]
         depth = height / (zx * x + zy * y + zz * z)
-        met = (depth > 0) & (depth < retina.depth[p])
-        met &= abs(depth * (xx * x + xy * y + xz * z) - along) <= long
-        met &= abs(depth * (yx * x + yy * y + yz * z) - across) <= wide
-        if met:
-            retina.depth[p], retina.light[p], retina.met[p] = depth, lit(zz), k
+        hit = (depth > 0) & (depth < retina.depth[p])
+        hit &= abs(depth * (xx * x + xy * y + xz * z) - along) <= long
+        hit &= abs(depth * (yx * x + yy * y + yz * z) - across) <= wide
+        if hit:
+            retina.depth[p], retina.light[p], retina.hit[p] = depth, lit(zz), k
 
 
 @kernel
-def meet_solid(retina: Retina, k: int) -> None:
+def hit_solid(retina: Retina, k: int) -> None:
     """Only the rays that pass through its bounding sphere are cast."""
     rays, ray = retina.rays, retina.ray
     x, y, z, radius = bounds(retina, k)
@@ -226,12 +223,12 @@ def cover(retina: Retina, k: int, p: int, depth: float) -> None:
     colours, opacity, light = retina.colours, retina.colours[k, 3], lit(retina.normal[2])
     retina.depth[p] = depth if opacity >= DENSE else retina.depth[p]
     if opacity >= 1:
-        retina.light[p], retina.met[p] = light, k
+        retina.light[p], retina.hit[p] = light, k
     else:
         blend, behind = len(retina.shown) + 1 + p, (1 - opacity) * retina.light[p]
         for i in range(3):
-            colours[blend, i] = opacity * light * colours[k, i] + behind * colours[retina.met[p], i]
-        retina.light[p], retina.met[p] = 1.0, blend
+            colours[blend, i] = opacity * light * colours[k, i] + behind * colours[retina.hit[p], i]
+        retina.light[p], retina.hit[p] = 1.0, blend
 
 
 @kernel
@@ -247,11 +244,8 @@ def bounds(retina: Retina, k: int) -> tuple[float, float, float, float]:
         vertices = retina.vertices[retina.flex_start[which] :][: retina.flex_size[which]]
         centre, radius = vertices[len(vertices) // 2], 0.0
         for i in range(len(vertices)):
-            x, y, z = (
-                vertices[i, 0] - centre[0],
-                vertices[i, 1] - centre[1],
-                vertices[i, 2] - centre[2],
-            )
+            vertex = vertices[i]
+            x, y, z = vertex[0] - centre[0], vertex[1] - centre[1], vertex[2] - centre[2]
             radius = max(radius, math.sqrt(x * x + y * y + z * z) + retina.flex_radius[which])
     return centre[0] - origin[0], centre[1] - origin[1], centre[2] - origin[2], radius
 
@@ -263,15 +257,13 @@ def lit(upward: float) -> float:
 
 
 @kernel
-def develop(retina: Retina) -> None:
-    grain, mirrored = (
-        retina.grain[below(retina.rng, GRAINS) :],
-        is_mirrored(retina.world, retina.life_step),
-    )
+def write_image(retina: Retina) -> None:
+    grain = retina.grain[below(retina.rng, GRAINS) :]
+    mirrored = is_mirrored(retina.world, retina.life_step)
     for row in range(ROWS):
         for column in range(COLUMNS):
             p = row * COLUMNS + (COLUMNS - 1 - column if mirrored else column)
-            pixel, colour = retina.image[row, column], retina.colours[retina.met[p]]
+            pixel, colour = retina.image[row, column], retina.colours[retina.hit[p]]
             for i in range(3):
                 pixel[i] = clip(colour[i] * retina.light[p] + grain[3 * p + i], 0.0, 1.0)
             pixel[DEPTH] = retina.depth[p]

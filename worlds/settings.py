@@ -50,7 +50,7 @@ TRIALS_LENGTH = NotInTrials(
 
 class RewardSettings(Settings):
     closeness: float = Field(default=1.0, ge=0, le=1e6)
-    """Weight of exp(−distance / 1 m), paid on each step."""
+    """Weight of exp(−distance / 1 m), given on each step."""
     crowding: float = Field(default=1.1, ge=0, le=1e6)
     """Cost of standing right over the ball. It falls to nothing at 0.5 m."""
     effort: float = Field(default=0.05, ge=0, le=1e6)
@@ -58,11 +58,11 @@ class RewardSettings(Settings):
     fall: float = Field(default=400.0, ge=0, le=1e6)
     """Cost of a fall."""
     progress: float = Field(default=1.0, ge=0, le=1e6)
-    """In `dribble`, the pay for each m/s of the ball towards the goal."""
+    """In `dribble`, the reward for each m/s of the ball towards the goal."""
     pull: float = Field(default=0.2, ge=0, le=1e6)
     """In `dribble`, the cost of each metre between robot and ball."""
     goal: float = Field(default=800.0, ge=0, le=1e6)
-    """In `dribble`, the pay for a goal."""
+    """In `dribble`, the reward for a goal."""
     collision: float = Field(default=4.0, ge=0, le=1e6)
     """In `obstacles`, the cost of a step with one at the robot's nose. It ends 0.2 m farther."""
 
@@ -73,7 +73,7 @@ class ChangeSettings(Settings):
     mirror_vision: OfBall[bool] = False
     """Swap left and right from then on (or back, in a mirrored world)."""
     swap_balls: bool = False
-    """In the task `two-balls`, the decoy pays from then on, and the ball does not."""
+    """In the task `two-balls`, the decoy is rewarded from then on, and the ball is not."""
     weak_leg: Leg = "none"
     """The leg whose motors weaken."""
     strength: Annotated[float, A_WEAK_LEG] = Field(default=0.5, ge=0, le=1)

@@ -33,19 +33,15 @@ class Sighting(Part):
             seen = seen_as(world, self.rng, self.life_step, distance, bearing)
             self.distance, self.heading = seen
         obs, angle = self.observed, math.pi * self.heading
-        obs[0], obs[1], obs[2], obs[3] = (
-            self.distance,
-            math.cos(angle),
-            math.sin(angle),
-            self.visible,
-        )
+        obs[0], obs[3] = self.distance, self.visible
+        obs[1], obs[2] = math.cos(angle), math.sin(angle)
 
 
 @kernel
 def seen_as(
     world: WorldSettings, rng: Rng, life_step: int, distance: float, bearing: float
 ) -> tuple[float, float]:
-    """The distance and heading that the robot is told."""
+    """The distance and heading that the robot senses."""
     if world.distance_noise > 0:
         distance *= math.exp(world.distance_noise * normal(rng))
     if world.bearing_noise > 0:

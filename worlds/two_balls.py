@@ -1,4 +1,4 @@
-"""The ball task with a second ball of another colour. Only one of them pays."""
+"""The ball task with a second ball of another colour. Only one of them is rewarded."""
 
 import math
 from collections.abc import Mapping
@@ -10,6 +10,7 @@ import numpy as np
 from ballhound_core.arrays import F64, Unsaved
 from ballhound_core.errors import InputError
 from ballhound_core.jit import kernel
+from ballhound_core.numerics import rotated
 from ballhound_core.rng import uniform
 from ballhound_core.signals import reads
 from worlds.ball import BallTask, add_ball, judge_ball, place_ball
@@ -47,10 +48,9 @@ class TwoBalls(BallTask):
         place_ball(self)
         x, y = self.qpos[0] - start[0], self.qpos[1] - start[1]
         angle = APART + (math.tau - 2 * APART) * uniform(self.rng)
-        x, y = x * math.cos(angle) - y * math.sin(angle), x * math.sin(angle) + y * math.cos(angle)
-        if not set_down_around(
-            self.ground, self.decoy, start, x, y, BALL_RADIUS + self.world.bumps
-        ):
+        x, y = rotated(x, y, angle)
+        height = BALL_RADIUS + self.world.bumps
+        if not set_down_around(self.ground, self.decoy, start, x, y, height):
             raise InputError("the decoy has no open ground to start on at world.start_distance")
 
     @kernel

@@ -34,7 +34,7 @@ from ballhound_core.support.checks import copy_checked
 from ballhound_core.support.threads import shared_out, usable_cores
 from brain.assembly import new_episode
 from brain.network.health import REVIEW_STEPS, SILENT_STEPS
-from sim.envs.controls import Controls, restart, steps_per_action, tell, tick
+from sim.envs.controls import Controls, gather_result, restart, steps_per_action, tick
 from sim.envs.env import Go2BallCommandEnv, Go2BallEnv
 from sim.episode import has_ended
 from sim.simulation import Simulation
@@ -157,8 +157,8 @@ def evaluate_policy(
         restart(controls, set_up_trial(simulation, number, trials, seed))
         reset()
         while not has_ended(simulation.episode):
-            tell(controls)
-            obs = controls.answer.target[: controls.observed].copy()
+            gather_result(controls)
+            obs = controls.result.target[: controls.observed].copy()
             copy_checked("action", policy(obs), controls.action)
             if not np.isfinite(controls.action).all():
                 raise InputError("the policy's action must be finite")

@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pydantic import Field, ValidationError
 
-from ballhound.config import explain
 from ballhound.latent.result import Exported, Result
 from ballhound.latent.settings import MAX_CAPTURES, MAX_NOTE
 from ballhound_core.errors import InputError
+from ballhound_core.settings import explain
 from ballhound_core.storage.files import locked, write_text
 
 FORMAT = "ballhound-latent-1"

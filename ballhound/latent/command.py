@@ -10,6 +10,7 @@ from pydantic import ValidationError
 
 from ballhound.latent.settings import MAX_CAPTURES, MAX_NOTE, ExperimentSettings
 from ballhound_core.errors import InputError
+from ballhound_core.settings import explain
 from brain.latent.settings import OBJECTIVES, Objective
 
 if TYPE_CHECKING:
@@ -116,8 +117,6 @@ def _experiment(
 
 
 def _settings(values: dict[str, Any]) -> ExperimentSettings:
-    from ballhound.config import explain
-
     try:
         return ExperimentSettings(**values)
     except ValidationError as error:

@@ -13,7 +13,7 @@ from ballhound_core.arrays import F64, I64, F64x2
 from ballhound_core.errors import InputError
 from ballhound_core.rng import generator
 from brain.latent.model import Pairs
-from worlds import fisheye, spots
+from worlds import spots
 
 EPISODES, EPISODE_STEPS = 12, 6
 
@@ -86,8 +86,8 @@ def from_log(log: Mapping[str, np.ndarray], size: int) -> Transitions:
         action=turn[spans[:, :-1]].mean(axis=1),
         label=bearing[first],
         next_label=bearing[last],
-        image=fisheye.picture(size, bearing[first], distance[first]),
-        next_image=fisheye.picture(size, bearing[last], distance[last]),
+        image=spots.fisheye(size, bearing[first], distance[first]),
+        next_image=spots.fisheye(size, bearing[last], distance[last]),
         background=np.zeros((len(spans), size**2)),
     )
 

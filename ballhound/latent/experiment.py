@@ -95,7 +95,7 @@ class Experiment:
         return probes
 
     def _outcomes(self) -> list[tuple[float, float | None, F64 | None]]:
-        """Actions from the probed frame, with the label and image that follow where known."""
+        """Actions from the probed image, with the label and image that follow where known."""
         dev, row = self.dev_data, self.settings.probe
         if self.settings.run:
             taken = dev.action[row], dev.next_label[row], dev.next_image[row]

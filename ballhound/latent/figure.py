@@ -79,9 +79,9 @@ def _curves(axes: Axes, result: Result) -> None:
 
 
 def _probes(axes: Axes, result: Result) -> None:
-    """The probed frame, then for each action the true next frame above the readout's preview."""
+    """The probed image, then for each action the true next image above the readout's preview."""
     _tile(axes, 0, 0, result.probed_image)
-    captions = ["probed\nframe"]
+    captions = ["probed\nimage"]
     for column, probe in enumerate(result.probes, 1):
         _tile(axes, column, 0, probe.true_image)
         _tile(axes, column, 1, probe.image)
@@ -94,7 +94,7 @@ def _probes(axes: Axes, result: Result) -> None:
     axes.set_xticks(range(len(captions)), captions, fontsize=7)
     axes.set_yticks([0, 1], ["true", "readout"])
     axes.tick_params(length=0)
-    axes.set_title(f"next frame and {result.label_name} (black 0, white 1)", fontsize=10)
+    axes.set_title(f"next image and {result.label_name} (black 0, white 1)", fontsize=10)
 
 
 def _tile(axes: Axes, x: int, y: int, pixels: list[float] | None) -> None:

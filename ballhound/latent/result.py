@@ -17,7 +17,7 @@ class Exported(BaseModel):
 
 
 class Probe(Exported):
-    """What the model expects of one action from the probed frame."""
+    """What the model expects of one action from the probed image."""
 
     action: float
     code: list[float]  # predicted
@@ -37,8 +37,8 @@ class Result(Exported):
     pixel_readout: Diagnostics
     decoder_error: float | None  # on development images; None while the decoder is inactive
     training_pairs: int
-    codes: list[list[float]]  # of each development pair's first frame
-    labels: list[float]  # of the same frames
+    codes: list[list[float]]  # of each development pair's first image
+    labels: list[float]  # of the same images
     probed_image: list[float]
     probes: list[Probe]
     note: str = ""

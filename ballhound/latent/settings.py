@@ -16,6 +16,6 @@ class ExperimentSettings(LatentSettings):
     image_size: int = Field(4, ge=2, le=16)
     """Pixels along an image's side."""
     probe: int = Field(0, ge=0)
-    """The development pair whose first frame is probed with each action."""
+    """The development pair whose first image is probed with each action."""
     run: Path | None = None
     """Learn from what the robot saw in this run, instead of from spot scenes."""

@@ -23,7 +23,7 @@ def play_in_window(player: Player) -> None:
     window = Window(player.source.model, lambda key: player.requests.put(KEYS.get(key, "")))
     try:
         if player.live:
-            window.perturb.select = max(window.stage.ball, 0)
+            window.perturb.select = max(window.scene.ball, 0)
         for moment in player.play(window.is_open):
             if finder := player.source.viewfinder:
                 window.inset(finder.picture(moment.qpos, moment.step, RETINA_ZOOM))

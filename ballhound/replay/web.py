@@ -8,7 +8,7 @@ from mujoco.studio.dear_imgui import dear_imgui as imgui
 from ballhound.replay.login import requiring_secret
 from ballhound.replay.player import Player
 from ballhound_core.errors import InputError
-from sim.view.scene import Stage
+from sim.view.scene import Scene
 
 DISTANCE = 5.0  # m, from which a ball 3 m off is in view
 KEYS = {
@@ -25,19 +25,19 @@ KEYS = {
 class Controls(plugin.ViewerPlugin):
     """Runs on the viewer's thread."""
 
-    def __init__(self, player: Player, stage: Stage) -> None:
+    def __init__(self, player: Player, scene: Scene) -> None:
         self.readings: dict[str, str] = {}
-        self._player, self._stage, self._mouse = player, stage, ux.UxState()
+        self._player, self._scene, self._mouse = player, scene, ux.UxState()
 
     @messages.handler
     def on_model(self, _: messages.PostModelEvent) -> None:
         """A camera that we moved would refuse the browser's own moves, so this one tracks."""
         camera = self.viewer.camera
-        self._stage.set_up(camera)
+        self._scene.set_up(camera)
         camera.type, camera.distance = mujoco.mjtCamera.mjCAMERA_TRACKING, DISTANCE
         camera.trackbodyid = self.viewer.model.body("base").id
         if self._player.live:
-            self.viewer.perturb.select = max(self._stage.ball, 0)
+            self.viewer.perturb.select = max(self._scene.ball, 0)
 
     @messages.handler
     def on_update(self, _: messages.UpdateEvent) -> None:
@@ -68,14 +68,14 @@ class Controls(plugin.ViewerPlugin):
 
 
 def play_in_browser(player: Player, port: int) -> None:
-    stage = Stage(player.source.model)
-    controls = Controls(player, stage)
+    scene = Scene(player.source.model)
+    controls = Controls(player, scene)
     config = viewer_protocol.ViewerConfig("Ballhound", gfx="web", http_port=port, private=True)
     try:
         with requiring_secret(), launch_web.launch(config, plugins=[controls]) as viewer:
             for moment in player.play(viewer.is_running):
-                stage.pose(moment.qpos)
+                scene.pose(moment.qpos)
                 controls.readings = moment.readings() | player.status()
-                viewer.sync(stage.model, stage.data)
+                viewer.sync(scene.model, scene.data)
     except RuntimeError as error:
         raise InputError(f"the web viewer stopped: {error}") from None

@@ -9,7 +9,7 @@ from ballhound.life.rerun import rerun
 from ballhound.runs.folder import Run
 from ballhound_core.settings import STEP_SECONDS
 from brain.robot.anatomy import robot_anatomy
-from sim.robot.model import feet
+from sim.robot.joints import feet
 
 STRETCH_STEPS = 600
 STRETCH_SECONDS = STRETCH_STEPS * STEP_SECONDS

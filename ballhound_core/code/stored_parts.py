@@ -25,9 +25,7 @@ def relocate_parts(settings: Chosen, folder: Path) -> Chosen:
 
 def store_parts(settings: Chosen, folder: Path) -> Chosen:
     def store(choice: Choice, _: object) -> Choice:
-        if (
-            choice.home and not choice.needs_trust
-        ):  # for the record only: a cell is not fit to be imported
+        if choice.home and not choice.needs_trust:  # a cell, which is kept for the record only
             file = choice.load({})._where.rpartition(":")[0]  # type: ignore[attr-defined]
             text = "".join(linecache.getlines(file, vars(sys.modules[SESSION])))
             write_files(folder / "parts-of-a-session", {f"{choice.class_name}.py": text.encode()})

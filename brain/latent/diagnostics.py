@@ -9,8 +9,8 @@ from ballhound_core.arrays import F64x2
 from ballhound_core.errors import InputError
 from brain.latent.moments import Moments
 
-RIDGE = 1e-4
-COLLAPSED_SPREAD = 0.05
+RIDGE = 1e-4  # keeps the readout of a constant code finite
+COLLAPSED_SPREAD = 0.05  # five times that of a constant code
 MIN_ROWS = 8  # on each side of a split
 
 

@@ -10,14 +10,14 @@ from brain.latent.moments import Moments
 from brain.latent.settings import LatentSettings, Objective
 
 RECONSTRUCTION_WEIGHT = 10.0
-INITIAL_GAIN = 0.5
+INITIAL_GAIN = 0.5  # over √inputs, so that each tanh starts in its linear range
 
 
 @dataclass(frozen=True)
 class Pairs:
     """Pairs of flattened images, and the action that led from the first to the second."""
 
-    images: F64x2  # all first frames, then all second frames
+    images: F64x2  # all first images, then all second images
     actions: F64
 
 
@@ -62,7 +62,7 @@ class Model(NamedTuple):
 def losses_and_gradient(
     model: Model, pairs: Pairs, objective: Objective, settings: LatentSettings
 ) -> tuple[Losses, Model]:
-    """Both frames of a pair pass gradients to the encoder: nothing holds the target still."""
+    """Both images of a pair pass gradients to the encoder: nothing holds the target still."""
     count = len(pairs.actions)
     codes = model.encode(pairs.images)
     predicted = model.predict(codes[:count], pairs.actions)
@@ -70,11 +70,8 @@ def losses_and_gradient(
 
     total, d_predicted = _mean_square(predicted - codes[count:])
     L, R = total, None
-    d_predictor, d_inputs = _backward(
-        model.predictor,
-        np.column_stack([codes[:count], pairs.actions]),
-        d_predicted * (1 - predicted**2),
-    )
+    inputs = np.column_stack([codes[:count], pairs.actions])
+    d_predictor, d_inputs = _backward(model.predictor, inputs, d_predicted * (1 - predicted**2))
     d_codes = np.vstack([d_inputs[:, :-1], -d_predicted])
     d_decoder = np.zeros_like(model.decoder)
 
@@ -87,8 +84,7 @@ def losses_and_gradient(
         d_codes += d_inputs
     elif objective == "spread":
         total += settings.variance_weight * moments.V + settings.covariance_weight * moments.C
-        d_codes += settings.variance_weight * moments.V_gradient()
-        d_codes += settings.covariance_weight * moments.C_gradient()
+        d_codes += moments.gradient(settings.variance_weight, settings.covariance_weight)
 
     d_encoder, _ = _backward(model.encoder, pairs.images, d_codes * (1 - codes**2))
     return Losses(L, moments.V, moments.C, R, total), Model(d_encoder, d_predictor, d_decoder)

@@ -1,11 +1,30 @@
-"""The spread and covariance of a set of codes, and the penalties V and C on them."""
+"""The spread and covariance of a set of codes, and the penalties V and C on them.
+
+They follow VICReg's variance and covariance terms (Bardes, Ponce and LeCun 2022). The gradient of
+V + C by the codes is `centred @ slopes / centred.size`, where `slopes` has `spread_slope` on its
+diagonal and `covariance_slope` off it. Those take numbers or arrays, so kernels use them too.
+"""
+
+from typing import Any
 
 import numpy as np
 
 from ballhound_core.arrays import F64, F64x2
 
-TARGET_SPREAD = 0.3
+TARGET_SPREAD = 0.3  # for codes that span ±1
 EPSILON = 1e-4  # under the root, so a constant code has spread 0.01 and a finite gradient
+
+
+def spread_of(variance: Any) -> Any:
+    return np.sqrt(variance + EPSILON)
+
+
+def spread_slope(spread: Any) -> Any:
+    return -2 * np.maximum(TARGET_SPREAD - spread, 0.0) / spread
+
+
+def covariance_slope(covariance: Any, size: int) -> Any:
+    return 4 * covariance / max(size - 1, 1)
 
 
 class Moments:
@@ -16,23 +35,12 @@ class Moments:
         self.centred = codes - codes.mean(axis=0)
         self.covariance = self.centred.T @ self.centred / count
         variance = self.covariance.diagonal()
-        self.spread: F64 = np.sqrt(variance + EPSILON)
-        self._shortfall = np.maximum(TARGET_SPREAD - self.spread, 0.0)
+        self.spread: F64 = spread_of(variance)
         self._cross = self.covariance - np.diag(variance)
-        self._cross_count = max(size * (size - 1), 1)
+        self.V = float(np.mean(np.maximum(TARGET_SPREAD - self.spread, 0.0) ** 2))
+        self.C = float(np.sum(self._cross**2) / max(size * (size - 1), 1))
 
-    @property
-    def V(self) -> float:
-        """The mean squared shortfall of the spread."""
-        return float(np.mean(self._shortfall**2))
-
-    @property
-    def C(self) -> float:
-        """The mean squared covariance between two different coordinates."""
-        return float(np.sum(self._cross**2) / self._cross_count)
-
-    def V_gradient(self) -> F64x2:
-        return -2 * self.centred * (self._shortfall / self.spread) / self.centred.size
-
-    def C_gradient(self) -> F64x2:
-        return 4 * self.centred @ self._cross / (len(self.centred) * self._cross_count)
+    def gradient(self, V_weight: float, C_weight: float) -> F64x2:
+        slopes = V_weight * np.diag(spread_slope(self.spread))
+        slopes += C_weight * covariance_slope(self._cross, len(self.spread))
+        return self.centred @ slopes / self.centred.size

@@ -8,7 +8,7 @@ from brain.latent.settings import LatentSettings, Objective
 
 RATE = 0.3
 RATE_PIXELS = 16  # the size of image that the rate is meant for
-BATCH_UPDATES = 25
+BATCH_UPDATES = 25  # the most that Ctrl-C loses
 
 
 @dataclass(frozen=True)

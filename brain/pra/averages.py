@@ -2,11 +2,13 @@
 
 from ballhound_core.jit import kernel
 
+SMALLEST = 1e-280  # channels come in any units, so only what is nearly subnormal counts as zero
+
 
 @kernel
 def blend(average: float, sample: float, share: float) -> float:
     moved = average + share * (sample - average)
-    return moved if abs(moved) > 1e-280 else 0.0
+    return moved if abs(moved) > SMALLEST else 0.0
 
 
 @kernel

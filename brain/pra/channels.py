@@ -11,7 +11,7 @@ from ballhound_core.records import Record
 from brain.pra.averages import blend, share_of
 from brain.pra.settings import PraSettings
 
-MAX_DEVIATIONS = 10.0
+MAX_DEVIATIONS = 10.0  # so that one outlier cannot wreck the weights
 MAX_RAW = 1e6  # without standardising, this keeps float32 squares finite
 NEGLIGIBLE = 1e-6  # counts as zero, so that float32 products of it never go subnormal
 
@@ -69,14 +69,14 @@ def track_persistence(settings: PraSettings, channels: Channels, before: F64, af
 
 @kernel
 def _autocorrelation(channels: Channels, i: int) -> float:
-    return clip(channels.lagged[i] / (channels.power[i] + 1e-6), 0.0, 1.0)
+    return clip(channels.lagged[i] / (channels.power[i] + NEGLIGIBLE), 0.0, 1.0)
 
 
 @kernel
 def reweigh(settings: PraSettings, channels: Channels) -> None:
     """Weigh each channel that has been watched long enough by its relative autocorrelation."""
     ready = 1.0 / (1.0 - settings.channel_decay)
-    most = 1e-6
+    most = NEGLIGIBLE
     for i in range(len(channels.weight)):
         if channels.count[i] >= ready:
             most = max(most, _autocorrelation(channels, i))

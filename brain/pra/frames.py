@@ -13,6 +13,7 @@ from brain.pra.network import Layer, Perceptron, TwinPerceptron, stages
 from brain.pra.settings import PraSettings
 
 MAX_BYTES = 2**30
+USUAL_CHANNELS, USUAL_HIDDEN = 10, 12  # the sizes that `init_scale` and `learning_rate` are for
 VITALS = ("dim", "age", "seen", "recon_error", "pred_error", "effort")
 NOW, NEXT = 0, 1  # the decoder's twin inputs: the pose and the predicted pose
 
@@ -59,10 +60,9 @@ class Frames(Record):
         for name, shape in shapes.items():
             if name not in saved or saved[name].shape != (count, *shape):
                 raise InputError(f"the saved {name!r} is missing or not of shape {(count, *shape)}")
-        if not np.all((saved["dim"] >= 1) & (saved["dim"] <= self.encoder.output.outputs)):
-            raise InputError(
-                f"a saved frame's dimension is not from 1 to {self.encoder.output.outputs}"
-            )
+        most = self.encoder.output.outputs
+        if not np.all((saved["dim"] >= 1) & (saved["dim"] <= most)):
+            raise InputError(f"a saved frame's dimension is not from 1 to {most}")
         self.count = count
         for name in VITALS:
             getattr(self, name)[:count] = saved[name]
@@ -90,7 +90,7 @@ def new_frames(settings: PraSettings, obs_dim: int, n_actions: int) -> Frames:
         size = made.end
         return made
 
-    from_obs, from_hidden = math.sqrt(10 / obs_dim), math.sqrt(12 / hidden)
+    from_obs, from_hidden = math.sqrt(USUAL_CHANNELS / obs_dim), math.sqrt(USUAL_HIDDEN / hidden)
     encoder = stages(layer(obs_dim, hidden, from_obs), layer(hidden, dim, from_hidden))
     transition = stages(
         layer(dim, hidden, 1, n_actions), layer(hidden, dim, from_hidden, n_actions)

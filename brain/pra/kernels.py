@@ -8,7 +8,15 @@ from ballhound_core.jit import kernel
 from ballhound_core.rng import below, uniform
 from brain.pra.channels import reweigh, standardise, track_persistence, track_scale
 from brain.pra.drives import remember, worth
-from brain.pra.learning import block_dim, foresee, judge, learn, measure, present, weighted_norm
+from brain.pra.learning import (
+    block_dim,
+    judge,
+    learn,
+    measure,
+    predict_block,
+    present,
+    weighted_norm,
+)
 from brain.pra.population import best_frame, consolidate, spawn
 from brain.pra.settings import PraSettings
 from brain.pra.shuffle import admit, release
@@ -16,15 +24,15 @@ from brain.pra.state import PraState
 
 
 @kernel
-def _look(settings: PraSettings, state: PraState, obs: F64) -> None:
+def _present(settings: PraSettings, state: PraState, obs: F64) -> None:
     standardise(settings, state.channels, obs, state.event.before)
     present(settings, state.frames, state.channels, state.event)
 
 
 @kernel
-def _guess(settings: PraSettings, state: PraState, action: int) -> None:
+def _predict_best(settings: PraSettings, state: PraState, action: int) -> None:
     event, lane = state.event, state.best % LANES
-    foresee(settings, state.frames, event, state.best // LANES, state.best_dim, action)
+    predict_block(settings, state.frames, event, state.best // LANES, state.best_dim, action)
     for i in range(len(event.guess)):
         event.guess[i] = event.prediction[i, lane]
 
@@ -42,8 +50,8 @@ def _relative_error(settings: PraSettings, guess: F64, truth: F64) -> float:
 def _appraise(settings: PraSettings, state: PraState, obs: F64, action: int, next_obs: F64) -> None:
     """Score the best frame and the copy on an event that no frame has met, and tell the drives."""
     event = state.event
-    _look(settings, state, obs)
-    _guess(settings, state, action)
+    _present(settings, state, obs)
+    _predict_best(settings, state, action)
     standardise(settings, state.channels, next_obs, event.after)
     state.error = _relative_error(settings, event.guess, event.after)
     state.copy_error = _relative_error(settings, event.before, event.after)
@@ -54,14 +62,14 @@ def _appraise(settings: PraSettings, state: PraState, obs: F64, action: int, nex
 def _expose(settings: PraSettings, state: PraState, obs: F64, action: int, next_obs: F64) -> None:
     """Judge every frame on an event, and let those that map it learn."""
     frames, channels, event = state.frames, state.channels, state.event
-    _look(settings, state, obs)
+    _present(settings, state, obs)
     standardise(settings, channels, next_obs, event.after)
     norm_before = weighted_norm(settings, channels, event.before)
     norms = norm_before, weighted_norm(settings, channels, event.after)
     mapped = 0
     for block in range((frames.count + LANES - 1) // LANES):
         dim = block_dim(frames, block)
-        foresee(settings, frames, event, block, dim, action)
+        predict_block(settings, frames, event, block, dim, action)
         measure(settings, frames, channels, event, dim)
         mapped += judge(settings, frames, event, block, norms)
         learn(settings, frames, event, block, dim, action)
@@ -115,8 +123,8 @@ def observe(settings: PraSettings, state: PraState, obs: F64, action: int, next_
 def predict(settings: PraSettings, state: PraState, obs: F64, action: int, out: F64) -> None:
     """The best frame's next observation. `out` may be `obs`, to roll a belief forward."""
     event = state.event
-    _look(settings, state, obs)
-    _guess(settings, state, action)
+    _present(settings, state, obs)
+    _predict_best(settings, state, action)
     for i in range(len(out)):  # as a change, so that what standardising clipped is kept
         out[i] = obs[i] + state.channels.scale[i] * (event.guess[i] - event.before[i])
 
@@ -127,10 +135,10 @@ def choose_action(settings: PraSettings, state: PraState, obs: F64) -> int:
     n_actions = len(state.drives.uses)
     if state.events < settings.warm_up or uniform(state.rng) < settings.random_actions:
         return below(state.rng, n_actions)
-    _look(settings, state, obs)
+    _present(settings, state, obs)
     chosen, most = 0, -1.0
     for action in range(n_actions):
-        _guess(settings, state, action)
+        _predict_best(settings, state, action)
         value = worth(settings, state.drives, action, state.event.guess)
         if value > most:
             chosen, most = action, value

@@ -20,7 +20,7 @@ from ballhound_core.jit import kernel
 from ballhound_core.records import Record
 from brain.pra.averages import blend
 from brain.pra.channels import NEGLIGIBLE, Channels
-from brain.pra.frames import NEXT, NOW, Frames
+from brain.pra.frames import NEXT, NOW, USUAL_CHANNELS, Frames
 from brain.pra.network import backward, descend, forward, padded
 from brain.pra.settings import PraSettings
 
@@ -73,7 +73,7 @@ def present(settings: PraSettings, frames: Frames, channels: Channels, event: Ev
 
 
 @kernel
-def foresee(
+def predict_block(
     settings: PraSettings, frames: Frames, event: Event, block: int, dim: int, action: int
 ) -> None:
     """Encode, move the pose by the action, and decode both poses."""
@@ -127,7 +127,8 @@ def judge(
     _average(frames.recon_error[first:last], verdict[FIT], norms[NOW], share)
     _average(frames.pred_error[first:last], verdict[MISS], norms[NEXT], share)
     _average(frames.effort[first:last], verdict[EFFORT], 1.0, share)
-    rate, seen = settings.learning_rate * min(1.0, 10 / len(event.before)), frames.seen[first:last]
+    rate = settings.learning_rate * min(1.0, USUAL_CHANNELS / len(event.before))
+    seen = frames.seen[first:last]
     store(verdict, STEP, 0.0)
     for lane in range(len(seen)):
         maps = verdict[FIT, lane] / norms[NOW] < settings.fit_gate

@@ -25,6 +25,7 @@ from ballhound_core.records import Record
 from ballhound_core.rng import Rng, uniform
 
 TILE = 4
+SATURATED = 4.97  # where the approximant of tanh reaches 1
 
 Units = F32x2 | F32x3  # a vector, or a twin, for each unit
 
@@ -88,7 +89,7 @@ def stages(hidden: Layer, output: Layer, *twin: int) -> dict[str, Any]:
 @inlined
 def tanh(x: Lanes) -> Lanes:
     """The [7/6] Padé approximant, within 1e-4 everywhere."""
-    x = clamp(x, -4.97, 4.97)
+    x = clamp(x, -SATURATED, SATURATED)
     s = x * x
     above = fma(fma(s + 378.0, s, 17325.0), s, 135135.0)
     below = fma(fma(fma(s, 28.0, 3150.0), s, 62370.0), s, 135135.0)
@@ -206,7 +207,7 @@ def backward(
     clip: Lanes,
     need_dx: bool,
 ) -> None:
-    """Take dy back through the last pass to dx, and descend on every weight on the way."""
+    """Backpropagate dy through the last pass to dx, and descend on every weight on the way."""
     h, dh = net.h, net.dh
     rows = _rows(net.output, variant)
     _learn_affine(parameters, rows, h, dh, len(h), net.dy, outputs, step, clip, True)

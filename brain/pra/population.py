@@ -7,7 +7,7 @@ from brain.pra.frames import Frames
 from brain.pra.network import randomise
 from brain.pra.settings import PraSettings
 
-NEWBORN_ERROR = 0.9
+NEWBORN_ERROR = 0.9  # nearly that of predicting the mean: a frame must earn a better score
 
 
 @kernel

@@ -10,8 +10,8 @@ from ballhound_core.signals import reads, writes
 from brain.assembly import BrainAssembly
 from brain.robot.legs import Legs
 from cpg import shape
-from cpg.mending import Mending, add_mending, mend, new_mending, surprise, watch
-from cpg.practice import TRIAL_STEPS, Practice, begin_trial, feel_trial, judge_trial, new_practice
+from cpg.mending import Mending, add_mending, mend, surprise, watch
+from cpg.practice import TRIAL_STEPS, Practice, begin_trial, feel_trial, judge_trial
 from cpg.settings import GaitSettings
 
 BLEND_SECONDS = 0.04  # so that a nudge makes no foot jump
@@ -31,7 +31,7 @@ class GaitLearning(Part):
     surprise: float = writes("gait_surprise", "How far a leg fails to move as commanded, 0 to 1")
 
     def build(self, context: BrainAssembly) -> None:
-        self.mending, self.practice = new_mending(), new_practice()
+        self.mending, self.practice = Mending(), Practice()
         self.shape = self.practice.shape.copy()
 
     @kernel

@@ -12,17 +12,18 @@ from ballhound_core import observation as at
 from ballhound_core.arrays import F64, I64, F32x2, F64x2, F64x3, Learned, Unsaved
 from ballhound_core.eye import COLUMNS, DEPTH, EYE, HALF_VIEW, IMAGE_STEPS, LEVEL_ROW
 from ballhound_core.jit import kernel
+from ballhound_core.numerics import TINY
 from ballhound_core.parts import Part
 from ballhound_core.rng import Rng, below, generator
 from ballhound_core.settings import STEP_SECONDS
 from ballhound_core.signals import reads, writes
 from brain.assembly import BrainAssembly
-from brain.vision.palette import AREA, COLOURS, Palette, X, Y, in_use, new_palette, summarise
-from brain.vision.predictor import TURNED, WALKED, Predictor, learn_motion, move, new_predictor
+from brain.vision.palette import AREA, COLOURS, Palette, X, Y, in_use, summarise
+from brain.vision.predictor import TURNED, WALKED, Predictor, learn_motion, move
 from brain.vision.settings import VisionSettings
 
 PRESENCE = 0  # with X and Y, what a head makes of an image
-CODE_UNIT = 5.0  # m
+CODE_UNIT = 5.0  # m; codes then span about ±1, as the penalties V and C expect
 SEEN = 0.5  # the least presence that counts as a sighting
 PATIENCE = 10  # images that must show nothing at a place before it is given up
 PLAIN_VIEW = 0.75 * HALF_VIEW
@@ -30,6 +31,7 @@ GUESS = (-1.5, 2.6)  # m: 3 m off, and 120° to one side
 BLEND = 0.4  # of a sighting, with the place that was predicted
 STALE, LOST = 4.0, 12.0  # travel after which a remembered place is a guess, and is given up
 JUMP = 0.3  # m between a prediction and a sighting, beyond which the code has not simply moved
+TRUST_POWER = 4  # so that only pairs of clear sightings teach the predictor
 
 
 class Attention(Part):
@@ -58,7 +60,7 @@ class Attention(Part):
 
     def build(self, context: BrainAssembly) -> None:
         heads = self.settings.heads
-        self.palette, self.predictor = new_palette(), new_predictor()
+        self.palette, self.predictor = Palette(), Predictor()
         self.weights = generator(context.life_seed, "attention").normal(size=(heads, COLOURS))
         self.gains, self.sums = np.zeros((heads, COLOURS)), np.zeros((COLOURS, 3), np.float32)
         self.found, self.places = np.zeros((2, heads, 3))
@@ -108,7 +110,7 @@ def look(part: Attention) -> None:
             part.gains[h, c] = math.exp(part.weights[h, c]) / part.palette.usual[c]
         presence, x, y = encode(part.gains[h, :used], part.sums)
         if part.steps and is_central(x, y) and not (part.frozen or part.doubting):
-            trust = (presence * found[PRESENCE]) ** 4
+            trust = (presence * found[PRESENCE]) ** TRUST_POWER
             learn_motion(part.predictor, part.motion, (found[X], found[Y]), (x, y), trust)
         found[PRESENCE], found[X], found[Y] = presence, x, y
         part.code[2 * h], part.code[2 * h + 1] = presence * x / CODE_UNIT, presence * y / CODE_UNIT
@@ -127,7 +129,7 @@ def look(part: Attention) -> None:
 @kernel
 def encode(gains: F64, sums: F32x2) -> tuple[float, float, float]:
     """The share of a head's attention that the image holds, and the place that it falls on."""
-    total, x, y = 1e-12, 0.0, 0.0
+    total, x, y = TINY, 0.0, 0.0
     for c in range(len(gains)):
         weight = gains[c] * sums[c, AREA]
         total, x, y = total + weight, x + weight * sums[c, X], y + weight * sums[c, Y]

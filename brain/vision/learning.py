@@ -2,7 +2,7 @@
 
 It descends L + guard × (V + C). L is the squared error of the predicted place,
 as far as both images hold the head's attention. V and C are those of `brain.latent.moments`, on
-the code presence × place. Beside that, the first head drops colours that pay does not go with.
+the code presence × place. Beside that, the first head drops colours that reward does not go with.
 """
 
 import math
@@ -12,21 +12,25 @@ import numpy as np
 from ballhound_core.arrays import I64, F32x3, F64x2, F64x3, Learned, Unsaved
 from ballhound_core.eye import IMAGE_STEPS
 from ballhound_core.jit import kernel
-from ballhound_core.numerics import clip
+from ballhound_core.numerics import clip, rotated
 from ballhound_core.rng import below
 from ballhound_core.signals import reads, writes
 from brain.assembly import BrainAssembly
-from brain.latent.moments import EPSILON, TARGET_SPREAD
+from brain.latent import moments as penalties
 from brain.vision.attention import CODE_UNIT, PRESENCE, SEEN, Attention, attend, encode
 from brain.vision.palette import AREA, COLOURS, X, Y, in_use
-from brain.vision.predictor import TURNED, WALKED, move, rotated
-from brain.vision.relevance import Relevance, irrelevance, is_convincing, new_relevance, note
+from brain.vision.predictor import TURNED, WALKED, move
+from brain.vision.relevance import CONVINCING, Relevance, discounted, irrelevance, note
 
 REMEMBERED = 1024  # images
-PAIRS = 32
+PAIRS = 32  # in a batch
 FOLLOWS = 2  # in a moment, after the motion that led to it: it is not an episode's first
-BOUND = 7.0  # on a weight
+BOUND = 7.0  # on a weight, which is a logarithm: about a thousandfold either way
 SMOOTHING = 0.05  # of a gradient's running mean square
+MOSTLY = 0.9  # of the first head's attention must fall on colours that matter
+
+spread_of, spread_slope = kernel(penalties.spread_of), kernel(penalties.spread_slope)
+covariance_slope = kernel(penalties.covariance_slope)
 
 
 class LearnedAttention(Attention):
@@ -44,13 +48,13 @@ class LearnedAttention(Attention):
 
     reward: float = reads("reward")
     loss: float = writes("latent_error", "L, on the latest batch", "m²")
-    spread: float = writes("latent_spread", "The code's widest, on the same")
+    spread: float = writes("latent_spread", "The code's widest spread, on that batch")
 
     def build(self, context: BrainAssembly) -> None:
         super().build(context)
         heads = self.settings.heads
         self.images = np.zeros((REMEMBERED, COLOURS, 3), np.float32)
-        self.moments, self.relevance = np.zeros((REMEMBERED, FOLLOWS + 1)), new_relevance()
+        self.moments, self.relevance = np.zeros((REMEMBERED, FOLLOWS + 1)), Relevance()
         self.power, self.gradient = np.zeros((2, heads, COLOURS))
         self.batch, self.centred = np.zeros(2 * PAIRS, np.int64), np.zeros((2 * heads, 2 * PAIRS))
         self.codes, self.slopes = np.zeros((2, heads, 2 * PAIRS, 3))
@@ -73,10 +77,8 @@ def remember(part: LearnedAttention) -> None:
     for c in range(COLOURS):
         for i in range(3):
             part.images[slot, c, i] = part.sums[c, i]
-    part.moments[slot, WALKED], part.moments[slot, TURNED] = (
-        part.motion[WALKED],
-        part.motion[TURNED],
-    )
+    for k in (WALKED, TURNED):
+        part.moments[slot, k] = part.motion[k]
     part.moments[slot, FOLLOWS] = part.steps > 1
     note(part.relevance, part.sums[: in_use(part.palette)], part.reward)
 
@@ -86,10 +88,10 @@ def doubt(part: LearnedAttention) -> None:
     """The world model should not learn from a code that is about the wrong thing."""
     presence, relevant = part.found[0, PRESENCE], 0.0
     for c in range(in_use(part.palette)):
-        if is_convincing(part.relevance, c):
+        if discounted(part.relevance, c) > CONVINCING:
             relevant += part.gains[0, c] * part.sums[c, AREA] * (1 - presence)
     if presence > SEEN:
-        part.doubting = part.settings.relevance > 0 and relevant < 0.9 * presence
+        part.doubting = part.settings.relevance > 0 and relevant < MOSTLY * presence
     part.guessing |= part.doubting
 
 
@@ -155,10 +157,10 @@ def add_guard(part: LearnedAttention) -> None:
             covariance = 0.0
             for i in range(count):
                 covariance += centred[k, i] * centred[other, i] / count
-            push = 4 * covariance / (size - 1)
+            push = covariance_slope(covariance, size)
             if other == k:
-                spread = math.sqrt(covariance + EPSILON)
-                push = -2 * max(TARGET_SPREAD - spread, 0.0) / spread
+                spread = spread_of(covariance)
+                push = spread_slope(spread)
                 part.spread = max(part.spread, spread)
             push *= part.settings.guard / (size * count * CODE_UNIT)
             for i in range(count):
@@ -168,7 +170,7 @@ def add_guard(part: LearnedAttention) -> None:
 
 @kernel
 def descend(part: LearnedAttention) -> None:
-    """Each gradient is measured against its own usual size, which spans many powers of ten."""
+    """RMSProp: each gradient is divided by its usual size, which spans many powers of ten."""
     for h, gradient in enumerate(part.gradient):
         for c, slope in enumerate(gradient[: in_use(part.palette)]):
             idle = 0.0 if h else irrelevance(part.relevance, c)

@@ -1,6 +1,7 @@
 """A palette that grows with the colours that a life meets, and an image summed over it.
 
 Attention weighs a pixel by its colour alone, so these sums are all that it needs of an image.
+The palette grows by leader clustering: a pixel that is far from every colour becomes one.
 """
 
 import numpy as np
@@ -18,15 +19,10 @@ AREA, X, Y = range(3)  # a colour's pixels in an image, and their mean place in 
 
 
 class Palette(Record):
-    colours: F64x2
-    usual: F64  # each one's area, when it shows; 0 while it is free
-    shown: F64  # in so many images
-    rays: Unsaved[F64x2]
-
-
-def new_palette() -> Palette:
-    usual, shown = np.zeros((2, COLOURS))
-    return Palette(colours=np.zeros((COLOURS, 3)), usual=usual, shown=shown, rays=eye.rays())
+    colours: F64x2 = np.zeros((COLOURS, 3))
+    usual: F64 = np.zeros(COLOURS)  # each one's area, when it shows; 0 while it is free
+    shown: F64 = np.zeros(COLOURS)  # in so many images
+    rays: Unsaved[F64x2] = eye.rays()
 
 
 @kernel
@@ -79,6 +75,5 @@ def summarise(palette: Palette, image: F64x3, sums: F32x2, growing: bool) -> Non
             sums[c, X], sums[c, Y] = sums[c, X] / area, sums[c, Y] / area
             if growing:
                 palette.shown[c] += 1
-                palette.usual[c] += (area - palette.usual[c]) * max(
-                    1 / palette.shown[c], ADAPTATION
-                )
+                share = max(1 / palette.shown[c], ADAPTATION)
+                palette.usual[c] += (area - palette.usual[c]) * share

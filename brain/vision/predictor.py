@@ -1,36 +1,25 @@
 """The predictor: walking shifts a place in the view, and turning rotates it, by learned gains."""
 
-import math
 from typing import Any
 
 import numpy as np
 
 from ballhound_core.arrays import F64
 from ballhound_core.jit import kernel
-from ballhound_core.numerics import clip
+from ballhound_core.numerics import clip, rotated
 from ballhound_core.records import Record
 
 WALKED, TURNED = range(2)  # a motion, in m and rad
 FORGETTING = 0.002  # for each image that it learns from
 OUTLIER = 0.2  # m; a larger error teaches no more than this one
-RIDGE = 1e-3
+RIDGE = 1e-3  # keeps the first steps, on hardly any evidence, small
 
 Place = tuple[float, float]
 
 
 class Predictor(Record):
-    gains: F64  # for each of the motions; they start at 0
-    evidence: F64
-
-
-def new_predictor() -> Predictor:
-    return Predictor(gains=np.zeros(2), evidence=np.zeros(2))
-
-
-@kernel
-def rotated(x: float, y: float, angle: float) -> Place:
-    cos, sin = math.cos(angle), math.sin(angle)
-    return x * cos - y * sin, x * sin + y * cos
+    gains: F64 = np.zeros(2)  # for each of the motions
+    evidence: F64 = np.zeros(2)
 
 
 @kernel

@@ -30,7 +30,7 @@ class VisionSettings(Settings):
     guard: Learning[float] = Field(default=5.0, ge=0, le=100)
     """The weight of V and C, which guard the code against collapse."""
     relevance: Learning[float] = Field(default=2.0, ge=0, le=100)
-    """How fast the first head drops a colour that pay does not go with, in usual steps."""
+    """How fast the first head drops a colour that reward does not go with, in usual steps."""
 
     @property
     def attends(self) -> bool:

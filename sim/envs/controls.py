@@ -1,4 +1,4 @@
-"""An environment's step as one kernel: hold the action, and gather what there is to tell."""
+"""An environment's step as one kernel: hold the action, and gather the result."""
 
 import math
 
@@ -17,7 +17,7 @@ from cpg.settings import CpgSettings
 from sim.episode import Episode, Judge, advance, has_ended, start
 from sim.simulation import Simulation
 
-HOLD_STEPS = 20
+HOLD_STEPS = 20  # for each command: 0.1 s, about half a stride
 OUTCOME = ("reward", "truth.terminated", "truth.truncated")
 
 
@@ -29,9 +29,9 @@ class Controls(Record):
     targets: Unsaved[F64]
     seen_distance: Unsaved[F64]  # empty with no sighting
     action: Unsaved[F64]  # twelve angles, or speed and turn
-    answer: Unsaved[Wire]  # to the observation, the outcome, and the signals of `info`
+    result: Unsaved[Wire]  # to the observation, the outcome, and the signals of `info`
     observed: Unsaved[int]
-    paid: Unsaved[U32]  # the places of the reward and its terms among the signals
+    rewards: Unsaved[U32]  # the places of the reward and its terms among the signals
     totals: Unsaved[F64]
     elapsed: int = 0  # actions in this episode
     limit: int = 0  # on those, in a vector environment
@@ -48,14 +48,14 @@ class Controls(Record):
 def new_controls(simulation: Simulation, actions: int) -> Controls:
     signals, settings = simulation.signals, simulation.settings
     senses = [name for name in settings.world.senses if settings.world.senses[name] != "sighting"]
-    sensed = [name for name in simulation.told if signals[name].writer in senses]
+    sensed = [name for name in simulation.info_names if signals[name].writer in senses]
     sighted = "truth.sighting" in signals
     unused = [len(signals.array) - 1] * (at.SIZE - at.BODY)
     sighting = signals.indices(["truth.sighting"]) if sighted else unused
     observed = np.r_[signals.indices(["body"]), sighting, signals.indices(sensed)]
-    taken = np.r_[observed, signals.indices([*OUTCOME, *simulation.told])]
+    taken = np.r_[observed, signals.indices([*OUTCOME, *simulation.info_names])]
     judge = simulation.part(Judge)
-    paid = np.r_[judge.terms, signals.indices(["reward"])]
+    rewards = np.r_[judge.terms, signals.indices(["reward"])]
     return Controls(
         episode=simulation.episode,
         judge=judge,
@@ -64,10 +64,10 @@ def new_controls(simulation: Simulation, actions: int) -> Controls:
         targets=signals.view("truth.targets"),
         seen_distance=signals.view("ball_distance") if sighted else np.empty(0),
         action=np.zeros(actions),
-        answer=Wire.between(signals.array, taken, np.zeros(len(taken)), range(len(taken))),
+        result=Wire.between(signals.array, taken, np.zeros(len(taken)), range(len(taken))),
         observed=len(observed),
-        paid=paid,
-        totals=np.zeros(len(paid)),
+        rewards=rewards,
+        totals=np.zeros(len(rewards)),
     )
 
 
@@ -76,7 +76,7 @@ def restart(controls: Controls, bearing: float) -> None:
     start(controls.episode, bearing)
     stand(controls.cpg, controls.gait)
     controls.elapsed = 0
-    tell(controls)
+    gather_result(controls)
 
 
 @kernel
@@ -103,25 +103,25 @@ def act(controls: Controls) -> None:
     """Hold the action for its steps, or until the episode ends, and add up their rewards."""
     if not all_finite(controls.action):
         raise InputError("the action must be finite")
-    values, paid, totals = controls.judge.values, controls.paid, controls.totals
+    values, rewards, totals = controls.judge.values, controls.rewards, controls.totals
     totals[:] = 0.0
     for _ in range(steps_per_action(controls)):
         tick(controls)
         totals[-1] = 0.0
-        for i in range(len(paid) - 1):
-            totals[i] += values[paid[i]]
+        for i in range(len(rewards) - 1):
+            totals[i] += values[rewards[i]]
             totals[-1] += totals[i]
         if has_ended(controls.episode):
             break
-    for i in range(len(paid)):
-        values[paid[i]] = 0.0 if controls.episode.unstable else totals[i]
+    for i in range(len(rewards)):
+        values[rewards[i]] = 0.0 if controls.episode.unstable else totals[i]
     controls.elapsed += 1
-    tell(controls)
+    gather_result(controls)
 
 
 @kernel
-def tell(controls: Controls) -> None:
-    carry(controls.answer)
-    obs = controls.answer.target
+def gather_result(controls: Controls) -> None:
+    carry(controls.result)
+    obs = controls.result.target
     for i in range(controls.observed):
         obs[i] = clip(obs[i], -at.LIMIT, at.LIMIT)

@@ -49,13 +49,13 @@ class Go2BallEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         self.controls = controls = new_controls(self.simulation, len(self.action_space.low))
         self._act = bound(act, controls)
         self.layout = Layout(self.simulation, controls.observed)
-        self.use(controls.action, controls.answer.target)
+        self.use(controls.action, controls.result.target)
 
-    def use(self, action: np.ndarray, answer: np.ndarray) -> None:
-        """Take actions from one array, and leave answers in another."""
-        answer[:] = self.controls.answer.target
+    def use(self, action: np.ndarray, result: np.ndarray) -> None:
+        """Take actions from one array, and leave results in another."""
+        result[:] = self.controls.result.target
         self._action = self.controls.action = action
-        self._answer = self.controls.answer.target = answer
+        self._result = self.controls.result.target = result
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"controls": self.controls.export(), "_act": None}
@@ -64,7 +64,7 @@ class Go2BallEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         vars(self).update(state)
         self._connect()
         self.controls.restore(state["controls"])
-        self._answer[:] = state["_answer"]
+        self._result[:] = state["_result"]
 
     def _actions(self) -> Box:
         low, high = self.simulation.body.angle_range.T
@@ -89,7 +89,7 @@ class Go2BallEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         self._generator_state = self._np_random_state()
         with self.simulation.explaining():
             restart(self.controls, bearing)
-        obs, *_, info = self._tell()
+        obs, *_, info = self._step_result()
         return obs, info
 
     def _np_random_state(self) -> object:
@@ -101,12 +101,12 @@ class Go2BallEnv(gymnasium.Env[np.ndarray, np.ndarray]):
             self._act()
         except Exception as error:
             self.simulation.fail(error)
-        return self._tell()
+        return self._step_result()
 
-    def _tell(self) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
+    def _step_result(self) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         if self.render_mode == "human":
             self._display.show()
-        return self.layout.unpack(self._answer)
+        return self.layout.unpack(self._result)
 
     def render(self) -> Any:
         return self._display.picture() if self.render_mode == "rgb_array" else None

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from typing import Any
 
 import numpy as np
-from gymnasium.vector import AutoresetMode, VectorEnv
-from gymnasium.vector.utils import batch_space
+from gymnasium.vector import SyncVectorEnv
 
 from ballhound_core.errors import InputError
 from ballhound_core.schedule import IDLE, Schedule, run
@@ -15,12 +15,13 @@ from ballhound_core.support.checks import copy_checked
 from ballhound_core.support.threads import usable_cores
 from sim.envs.env import Go2BallCommandEnv, Go2BallEnv, HasTask
 
-MAX_ROBOTS = 4096
+MAX_ROBOTS = 4096  # each has a model and a state of its own in memory
 
 
-class Go2BallVectorEnv(VectorEnv):
-    """Gives what `SyncVectorEnv` gives: an episode that ends is reset on the next step."""
+class Go2BallVectorEnv(SyncVectorEnv):
+    """An episode that ends is reset on the next step."""
 
+    envs: list[Go2BallEnv]  # type: ignore[assignment]
     single = Go2BallEnv
 
     def __init__(
@@ -40,14 +41,7 @@ class Go2BallVectorEnv(VectorEnv):
             raise InputError(f"num_envs must be from 1 to the limit of {MAX_ROBOTS}")
         if render_mode not in (None, "rgb_array"):
             raise InputError("a vector environment renders only to 'rgb_array'")
-        self.envs = [self.single(config, render_mode) for _ in range(num_envs)]
-        first = self.envs[0]
-        self.num_envs, self.render_mode = num_envs, render_mode
-        self.metadata = first.metadata | {"autoreset_mode": AutoresetMode.NEXT_STEP}
-        self.single_observation_space = first.observation_space
-        self.single_action_space = first.action_space
-        self.observation_space = batch_space(first.observation_space, num_envs)
-        self.action_space = batch_space(first.action_space, num_envs)
+        super().__init__([partial(self.single, config, render_mode)] * num_envs)
         self._limit = max(max_episode_steps or 0, 0)
         self._threads = min(threads or usable_cores(), num_envs)
         self._pools: dict[int, ThreadPoolExecutor] = {}  # by process: a fork takes no threads
@@ -57,9 +51,9 @@ class Go2BallVectorEnv(VectorEnv):
     def _connect(self) -> None:
         controls = [env.controls for env in self.envs]
         self._actions = np.zeros((self.num_envs, len(controls[0].action)))
-        self._answers = np.zeros((self.num_envs, len(controls[0].answer.target)))
-        for env, action, answer in zip(self.envs, self._actions, self._answers, strict=True):
-            env.use(action, answer)
+        self._results = np.zeros((self.num_envs, len(controls[0].result.target)))
+        for env, action, result in zip(self.envs, self._actions, self._results, strict=True):
+            env.use(action, result)
             env.controls.limit = self._limit
         self._shares = [Schedule.empty() for _ in range(self._threads)]
         for first, share in enumerate(self._shares):
@@ -71,30 +65,6 @@ class Go2BallVectorEnv(VectorEnv):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._connect()
-
-    @property
-    def np_random_seed(self) -> tuple[int, ...]:  # type: ignore[override]
-        return self.get_attr("np_random_seed")
-
-    @property  # type: ignore[misc]
-    def np_random(self) -> tuple[np.random.Generator, ...]:  # type: ignore[override]
-        return self.get_attr("np_random")
-
-    def call(self, name: str, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        """Each environment's attribute, or its result if it is a method."""
-        found = (getattr(env, name) for env in self.envs)
-        return tuple(value(*args, **kwargs) if callable(value) else value for value in found)
-
-    def get_attr(self, name: str) -> tuple[Any, ...]:
-        return self.call(name)
-
-    def set_attr(self, name: str, values: Any) -> None:
-        """One value for all the environments, or a list or tuple with one for each."""
-        values = values if isinstance(values, list | tuple) else [values] * self.num_envs
-        if len(values) != self.num_envs:
-            raise InputError(f"expected {self.num_envs} values, not {len(values)}")
-        for env, value in zip(self.envs, values, strict=True):
-            setattr(env, name, value)
 
     def reset(
         self,
@@ -116,7 +86,7 @@ class Go2BallVectorEnv(VectorEnv):
         for i in np.flatnonzero(mask).tolist():
             infos = self._add_info(infos, self.envs[i].reset(seed=seed[i], options=options)[1], i)
         self._started = True
-        return self.envs[0].layout.unpack_many(self._answers)[0], infos
+        return self.envs[0].layout.unpack_many(self._results)[0], infos
 
     def step(self, actions: Any) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         if not self._started:
@@ -131,7 +101,7 @@ class Go2BallVectorEnv(VectorEnv):
                 if share.running != IDLE:
                     self.envs[first + share.running * self._threads].simulation.fail(error)
             raise
-        obs, rewards, terminated, truncated, infos = self.envs[0].layout.unpack_many(self._answers)
+        obs, rewards, terminated, truncated, infos = self.envs[0].layout.unpack_many(self._results)
         if self._limit:
             truncated |= [env.controls.elapsed == self._limit for env in self.envs]
         return obs, rewards, terminated, truncated, infos
@@ -144,19 +114,14 @@ class Go2BallVectorEnv(VectorEnv):
         try:
             run(own)
         finally:
-            for other in others:
-                other.exception()  # waits, so that no thread outlives an error
+            wait(others)  # so that no thread outlives an error
         for other in others:
             other.result()
-
-    def render(self) -> tuple[Any, ...]:
-        return tuple(env.render() for env in self.envs)
 
     def close_extras(self, **_: Any) -> None:
         if pool := self._pools.pop(os.getpid(), None):
             pool.shutdown()
-        for env in self.envs:
-            env.close()
+        super().close_extras()
 
 
 class Go2BallCommandVectorEnv(Go2BallVectorEnv):

@@ -12,7 +12,7 @@ from cpg.legs import REAL_SPEED, REAL_TORQUE
 from sim.robot.body import Body
 
 GRAVITY = 9.81  # m/s²
-SMOOTHING = 0.5  # s
+SMOOTHING = 0.5  # s, about two strides
 LEAST_SPEED = 0.05  # m/s; a robot that goes nowhere has no finite cost
 
 

@@ -5,7 +5,6 @@ import numpy as np
 
 from sim.robot import joints as robot
 from sim.view.looks import floor_material
-from worlds import terrain
 from worlds.ground import SKY, circle, new_ground, top_of
 from worlds.mjcf import add_solid, make_way
 from worlds.settings import FLOOR_RGB, Rgb, WorldSettings
@@ -13,6 +12,8 @@ from worlds.settings import FLOOR_RGB, Rgb, WorldSettings
 PLANE, HFIELD = mujoco.mjtGeom.mjGEOM_PLANE, mujoco.mjtGeom.mjGEOM_HFIELD
 FLOOR_RADIUS = 1.0  # m; what covers less than this round the start is an object, and no floor
 FLUSH = 0.005  # m; feet sink this far into a surface, and would feel a floor beneath it
+BUMPS_REACH = 20.0  # m each way from the start; the ground is flat beyond
+BUMPS_APART = 0.2  # m between independent heights, about one stride
 
 
 def has_floor(model: mujoco.MjModel, start: np.ndarray) -> bool:
@@ -40,10 +41,10 @@ def add_floor(spec: mujoco.MjSpec, rgb: Rgb = FLOOR_RGB) -> None:
 
 
 def add_bumps(spec: mujoco.MjSpec, world: WorldSettings) -> mujoco.MjsGeom:
-    heights, name = terrain.heights(world.terrain_seed), "ballhound/bumps"
-    size = (terrain.HALF_WIDTH, terrain.HALF_WIDTH, world.bumps, 0.1)
-    rows, columns = heights.shape
-    spec.add_hfield(name=name, nrow=rows, ncol=columns, size=size, userdata=heights.ravel())
+    points, name = round(2 * BUMPS_REACH / BUMPS_APART) + 1, "ballhound/bumps"
+    heights = np.random.default_rng(world.terrain_seed).uniform(size=points**2)
+    size = (BUMPS_REACH, BUMPS_REACH, world.bumps, 0.1)
+    spec.add_hfield(name=name, nrow=points, ncol=points, size=size, userdata=heights)
     make_way(spec, "bumps")
     material = floor_material(spec, world.floor_rgb)
     return add_solid(spec.worldbody, name="bumps", type=HFIELD, hfieldname=name, material=material)

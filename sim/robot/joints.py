@@ -81,10 +81,8 @@ def _motor(model: mujoco.MjModel, joint: int) -> tuple[int, float, np.ndarray]:
     if len(found) != 1:
         raise InputError(f"{name} needs one actuator and has {len(found)}")
     (motor,) = found
-    place, gear = (
-        model.actuator_ctrladr[motor],
-        model.actuator_gear[model.actuator_outadr[motor], 0],
-    )
+    place = model.actuator_ctrladr[motor]
+    gear = model.actuator_gear[model.actuator_outadr[motor], 0]
     gain = gear * model.actuator_gainprm[motor, 0]
     kinds = (model.actuator_biastype, model.actuator_dyntype, model.actuator_gaintype)
     if any(kind[motor] for kind in kinds) or gain == 0:

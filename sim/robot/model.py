@@ -12,20 +12,11 @@ from ballhound_core.observation import JOINTS
 from ballhound_core.settings import STEP_SECONDS
 from sim.robot import joints as robot
 from sim.robot.floor import PLANE, add_bumps, add_floor, has_floor, retire_planes
-from sim.robot.joints import feet as feet
 from sim.robot.start import check_walk, standing_places
 from sim.settings import SimSettings
 from sim.view.looks import add_looks, show_robot
 from worlds import mjcf
 from worlds.ground import new_ground
-from worlds.mjcf import (
-    keep_everything,
-    mark_scenery,
-    mark_solids,
-    naming_the_file,
-    read_spec,
-    rename,
-)
 from worlds.settings import FLOOR_RGB, WorldSettings
 
 ROTOR_INERTIA = 0.01  # kg·m², for files with none: at 5 ms steps a bare calf rings
@@ -38,18 +29,18 @@ def build_model(
     world: WorldSettings,
     add_bodies: Callable[[mujoco.MjSpec], None] = lambda _: None,
 ) -> mujoco.MjModel:
-    with naming_the_file("sim.robot_xml", sim.robot_xml):
+    with mjcf.naming_the_file("sim.robot_xml", sim.robot_xml):
         spec, alone = _robot(sim)
         start = alone.body_pos[robot.base(alone)]
         own_floor = sim.adapt and sim.robot_xml is not None and has_floor(alone, start)
     scenery, scenery_floor = None, False
     if world.scenery:
-        with naming_the_file("world.scenery", world.scenery):
+        with mjcf.naming_the_file("world.scenery", world.scenery):
             scenery = _scenery(world.scenery, spec, sim.adapt)
             scenery_floor = sim.adapt and has_floor(scenery.copy().compile(), start)
     if (own_floor or scenery_floor) and world.floor_rgb != FLOOR_RGB and not world.bumps:
         raise InputError("world.floor_rgb cannot take effect: your file brings its own floor")
-    with naming_the_file("sim.robot_xml", sim.robot_xml):
+    with mjcf.naming_the_file("sim.robot_xml", sim.robot_xml):
         if scenery_floor:
             retire_planes(spec)
         elif not own_floor:
@@ -57,10 +48,10 @@ def build_model(
         bumps = add_bumps(spec, world) if world.bumps > 0 else None
         add_looks(spec)
     add_bodies(spec)
-    with naming_the_file("sim.robot_xml", sim.robot_xml):
+    with mjcf.naming_the_file("sim.robot_xml", sim.robot_xml):
         model = spec.compile()
     if scenery:
-        with naming_the_file("world.scenery", world.scenery):
+        with mjcf.naming_the_file("world.scenery", world.scenery):
             spec.attach(scenery, prefix="scenery/", frame=spec.worldbody.add_frame())
             model = spec.compile()
     if bumps and is_furnished(sim, world):
@@ -77,19 +68,19 @@ def is_furnished(sim: SimSettings, world: WorldSettings) -> bool:
 
 def _robot(sim: SimSettings) -> tuple[mujoco.MjSpec, mujoco.MjModel]:
     """The robot's file made ready for additions, and its model without them."""
-    spec = read_spec(sim.robot_xml) if sim.robot_xml else _built_in()
+    spec = mjcf.read_spec(sim.robot_xml) if sim.robot_xml else _built_in()
     spec.option.timestep = STEP_SECONDS
     spec.memory = max(spec.memory, LEAST_MEMORY)
     model = spec.compile()
-    keep_everything(spec)  # that is added from here on
+    mjcf.keep_everything(spec)  # that is added from here on
     robot.motors(model)
     robot.feet(model)
-    mark_solids(spec, model, robot.base(model))
+    mjcf.mark_solids(spec, model, robot.base(model))
     show_robot(spec, model)
     if (base := spec.bodies[robot.base(model)]).name != "base":
         if other := spec.body("base"):
-            rename(spec, other, "own/base")
-        rename(spec, base, "base")
+            mjcf.rename(spec, other, "own/base")
+        mjcf.rename(spec, base, "base")
     if not sim.adapt:
         for geom in spec.worldbody.geoms:
             if geom.type == PLANE:
@@ -124,8 +115,8 @@ def _on_a_bare_floor(spec: mujoco.MjSpec, model: mujoco.MjModel) -> mujoco.MjMod
 
 def _scenery(path: Path, spec: mujoco.MjSpec, adapt: bool) -> mujoco.MjSpec:
     """The scenery's file. `spec` takes on the memory and the surroundings that it asks for."""
-    scenery, blank = keep_everything(read_spec(path)), mujoco.MjSpec()
-    mark_scenery(scenery)
+    scenery, blank = mjcf.keep_everything(mjcf.read_spec(path)), mujoco.MjSpec()
+    mjcf.mark_scenery(scenery)
     spec.memory = scenery.memory = max(spec.memory, scenery.memory)
     if not adapt:
         return scenery

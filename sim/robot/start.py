@@ -25,13 +25,14 @@ from worlds.ground import (
     top_of,
 )
 
-SETTLE_STEPS = 300
-DROP = 0.02  # m
+SETTLE_STEPS = 300  # for the bounce of the drop to die away
+DROP = 0.02  # m, so that no foot starts inside the ground
 ROOM, UNEVEN = 0.6, 0.3  # m; this far round a start, the ground rises or sinks by less than that
 SEARCH_RADII = np.arange(1, 21) * 0.5  # m
 PLACES_TRIED = 5
 LEAST_HOME_HEIGHT = 0.5  # m; some files leave the base at the origin
-TRIAL_COMMANDS, TRIAL_STEPS = ((0.6, 0.0), (0.6, 0.5)), 400
+TRIAL_COMMANDS, TRIAL_STEPS = ((0.6, 0.0), (0.6, 0.5)), 400  # straight on, and then in a curve
+DISOBEDIENT = 0.5  # m/s or rad/s by which a walk may miss its command
 CANNOT_STAND = (
     "the robot cannot stand still: check sim.kp and sim.kd, its motors' ranges, and that it has "
     "open, level ground near its start"
@@ -105,9 +106,9 @@ def check_walk(model: mujoco.MjModel, sim: SimSettings) -> None:
             mj_step(body.model, body.data)
             motion.append(obs[[at.SPEED, at.TURN_RATE]])
         got, asked = np.mean(motion[TRIAL_STEPS // 2 :], axis=0), (gait.speed, gait.turn)
-        if (abs(got - asked) > 0.5).any():
-            told = "it makes {:.1f} m/s and {:.1f} rad/s when asked for {:.1f} and {:.1f}"
-            raise InputError(_cannot_walk(model, told.format(*got, *asked)))
+        if (abs(got - asked) > DISOBEDIENT).any():
+            how = "it makes {:.1f} m/s and {:.1f} rad/s when asked for {:.1f} and {:.1f}"
+            raise InputError(_cannot_walk(model, how.format(*got, *asked)))
 
 
 def _cannot_walk(model: mujoco.MjModel, how: str) -> str:

@@ -31,7 +31,7 @@ def _target(model: mujoco.MjModel) -> int:
     return movable.get("ball", next(others, -1))
 
 
-class Stage:
+class Scene:
     def __init__(self, model: mujoco.MjModel) -> None:
         self.model, self.data = model, mujoco.MjData(model)
         self.ball = _target(model)

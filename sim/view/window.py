@@ -13,7 +13,7 @@ import numpy as np
 
 from ballhound_core.errors import InputError
 from sim.view.gl import require_display
-from sim.view.scene import Stage
+from sim.view.scene import Scene
 
 CORNERS = (mujoco.mjtGridPos.mjGRID_TOPLEFT, mujoco.mjtGridPos.mjGRID_BOTTOMLEFT)
 
@@ -21,12 +21,12 @@ CORNERS = (mujoco.mjtGridPos.mjGRID_TOPLEFT, mujoco.mjtGridPos.mjGRID_BOTTOMLEFT
 class Window:
     def __init__(self, model: mujoco.MjModel, on_key: Callable[[int], None] | None = None) -> None:
         require_display()
-        self.stage = stage = Stage(copy.copy(model))  # the viewer's panels edit the model
+        self.scene = scene = Scene(copy.copy(model))  # the viewer's panels edit the model
         others = set(threading.enumerate())
         try:
             self._viewer = mujoco.viewer.launch_passive(
-                stage.model,
-                stage.data,
+                scene.model,
+                scene.data,
                 key_callback=on_key,
                 show_left_ui=False,
                 show_right_ui=False,
@@ -40,7 +40,7 @@ class Window:
         atexit.register(self.close)
         self.perturb = self._viewer.perturb
         with self._viewer.lock():
-            stage.set_up(self._viewer.cam)
+            scene.set_up(self._viewer.cam)
 
     def is_open(self) -> bool:
         return self._viewer.is_running()
@@ -48,9 +48,9 @@ class Window:
     def show(self, qpos: np.ndarray, *tables: Mapping[str, str]) -> None:
         """Up to two tables are written over the picture."""
         with self._viewer.lock():
-            self.stage.pose(qpos)
+            self.scene.pose(qpos)
             if not self.perturb.active:  # hold still under a drag
-                self.stage.follow(self._viewer.cam)
+                self.scene.follow(self._viewer.cam)
         self._viewer.set_texts(
             [
                 (None, corner, "\n".join(table), "\n".join(table.values()))

@@ -12,8 +12,8 @@ from brain import CognitiveBrain
 from brain.robot.gait_learning import learned_shape
 from cpg import CpgSettings, shape
 from cpg.gait import new_gait, within_limits
-from cpg.mending import new_mending, surprise, watch
-from cpg.practice import begin_trial, feel_trial, judge_trial, new_practice
+from cpg.mending import Mending, surprise, watch
+from cpg.practice import Practice, begin_trial, feel_trial, judge_trial
 
 DESIGNED = np.zeros(shape.SIZE)
 
@@ -65,7 +65,7 @@ def test_a_brain_in_python_learns_the_same_gait_and_lends_it():
 
 
 def test_the_forward_model_finds_the_joint_that_does_not_follow():
-    mending, gait, obs = new_mending(), new_gait(CpgSettings()), np.zeros(at.SIZE)
+    mending, gait, obs = Mending(), new_gait(CpgSettings()), np.zeros(at.SIZE)
     gains = np.full(12, 0.8)
     for gains[8], surprised in ((0.8, 0), (0.0, 1), (0.8, 0)):
         for step in range(1500):
@@ -78,7 +78,7 @@ def test_the_forward_model_finds_the_joint_that_does_not_follow():
 
 @pytest.mark.parametrize("sign", [1, -1])
 def test_practice_follows_the_cost_whichever_way_it_falls(sign):
-    practice, gait, rng = new_practice(), new_gait(CpgSettings()), seeded(0, "test")
+    practice, gait, rng = Practice(), new_gait(CpgSettings()), seeded(0, "test")
     gait.balance.lift = 1.0
     for _ in range(100):
         begin_trial(practice, rng, 0.0)

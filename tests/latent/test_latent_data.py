@@ -3,7 +3,7 @@ import pytest
 
 from ballhound.latent.data import MAX_PAIRS, from_log, transitions
 from ballhound.latent.settings import ExperimentSettings
-from worlds import fisheye, spots
+from worlds import spots
 
 
 def test_the_spot_moves_by_its_action_and_stops_at_the_edge():
@@ -23,7 +23,7 @@ def test_distractors_change_only_appearance_and_only_between_episodes():
 
 
 def test_the_retina_shows_left_on_the_left_and_a_near_ball_low_and_large():
-    left, right, far = fisheye.picture(8, np.array([1, -1, 1]), np.array([0.3, 0.3, 5]))
+    left, right, far = spots.fisheye(8, np.array([1, -1, 1]), np.array([0.3, 0.3, 5]))
     left, right, far = (image.reshape(8, 8) for image in (left, right, far))
     np.testing.assert_allclose(left, right[:, ::-1])
     assert left[:, :4].sum() > left[:, 4:].sum()
