@@ -69,7 +69,7 @@ def train(
 
     from ballhound.config import Config
     from ballhound.life import training
-    from ballhound.life.metrics import Tally, lifetime
+    from ballhound.life.metrics import Tally, lifetime, progress
     from ballhound.runs.saved_brain import open_run
     from ballhound.terminal.output import progress_bar
 
@@ -78,8 +78,7 @@ def train(
 
         def watch(config: Config, tally: Tally) -> None:
             figures.update(lifetime(tally))
-            near = f"near {figures['near_fraction']:.0%}  " if "near_fraction" in figures else ""
-            update(tally.steps, config.steps, f"{near}falls {tally.falls}" * (not config.gym))
+            update(tally.steps, config.steps, progress(figures))
 
         if resume:
             run = training.resume(

@@ -52,7 +52,7 @@ class RunSettings(Settings):
     """Steps between checkpoints."""
     keep: int = Field(default=16, ge=3, le=10_000)
     """Checkpoints kept: the first, the last two, and others spread over the life."""
-    record: Robot[dict[str, RecordSettings]] = {}
+    record: dict[str, RecordSettings] = {}
     """Populations, projections and signals to record: see [instruments](instruments.md)."""
     tensorboard: bool = False
     """Also write scalars for TensorBoard. It needs the `tensorboard` extra."""
@@ -74,10 +74,18 @@ class Config(Settings):
     sim: Robot[SimSettings] = SimSettings()
     run: Annotated[RunSettings, NotInTrials("they write no run")] = RunSettings()
 
+    def require_robot(self, what: str) -> None:
+        if self.gym:
+            raise InputError(f"{what} needs the robot, and a life in {self.gym} has none")
+
+    @property
+    def defaults(self) -> "Config":
+        """Those of its kind of life."""
+        return Config().merged({"gym": self.gym})
+
     @property
     def task(self) -> TaskSettings:
-        if self.gym:
-            raise InputError(f"this needs the robot, and a life in {self.gym} has none")
+        self.require_robot("this")
         return TaskSettings(
             sim=self.sim, world=self.world, cpg=self.brain.cpg, task_pe=self.brain.task_pe
         )
@@ -101,7 +109,7 @@ class Config(Settings):
                 raise InputError(f"{key} needs a Gymnasium environment: set gym")
         for key in differences(self if self.gym else Config(), config) if config.gym else ():
             if ROBOT in marks(key):
-                raise InputError(f"{key} needs the robot, and a life in {config.gym} has none")
+                config.require_robot(key)
         return map_choices(
             config, lambda c, words: c if c in known else c.found(folder).checked(words)
         )

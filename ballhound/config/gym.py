@@ -15,6 +15,8 @@ from ballhound_core.code.trust import require_trust
 from ballhound_core.errors import InputError, is_installed
 from ballhound_core.settings import NOTHING
 
+NOWHERE = "a saved Agent's environment"  # which its file does not name
+
 
 def _arguments(value: Any) -> Any:
     if isinstance(value, str) and value.lower() in NOTHING:

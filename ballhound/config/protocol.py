@@ -22,6 +22,7 @@ def trial_config(config: Config, lived: int, changes: Mapping[str, Any] | None =
     for key in differences(config, wanted):
         if reason := trial_mark(key).reason:
             raise InputError(f"{key} cannot take effect in frozen trials: {reason}")
+    wanted = wanted.changed({"run.record": ()})  # trials record only what they are asked to
     if config.gym:
         return wanted.changed(_onsets(config, wanted, lived * config.brain.snn.window_steps))
     changed = wanted.world.change.step < max(lived, 1)

@@ -1,44 +1,57 @@
-"""An agent in an environment, with what training needs of a life."""
+"""An agent's life in a Gymnasium environment."""
 
-import json
+import logging
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from statistics import fmean
 from typing import Any
 
 import numpy as np
 
 from ballhound.config import Config
+from ballhound.config.gym import NOWHERE
 from ballhound.gym.environment import Environment
+from ballhound.instruments.probes import taps
+from ballhound.life.base import Advance, Life, Trial
 from ballhound.life.episodes import episode_columns
 from ballhound.life.logger import logged_signals
-from ballhound.life.metrics import FRAME_STEPS, Tally
-from ballhound_core.errors import BallhoundError, blaming
+from ballhound.life.metrics import FRAME_STEPS, Figures, Score, Tally
+from ballhound_core.errors import BallhoundError, InputError, blaming
 from ballhound_core.records import State, nest, section
+from ballhound_core.rng import generator
+from ballhound_core.schedule import run
 from brain import Agent
 from brain.agent.spaces import as_reward
 
-# An early checkpoint holds only its own episode. A life that goes on from one starts there.
-EPISODE = ("generator", "actions")
+LONGEST_TRIAL = 100_000  # steps, in an environment with no limit of its own
 
 
-class GymLife:
+class GymLife(Life):
     """No environment's state can be saved. So a checkpoint holds every command of the life, to
     play them again, and a checksum of all that the environment answered."""
 
+    score = Score("mean_return", "earned", "episode", 1, "Return", "Steps of the environment")
+    independent_trials = False  # they are the episodes that come next, in the one environment
+
     def __init__(self, config: Config) -> None:
-        self.config, self.world, self.tally = config, Environment(config), Tally(earned=0.0)
+        if config.gym == NOWHERE:
+            raise InputError("a saved Agent does not name its environment: add --world gym:ID")
+        super().__init__(config)
+        self.world, self.tally = Environment(config), Tally(earned=0.0)
         self.env, self._name = self.world.env, f"gym: {config.gym_id}"
         spaces = self.env.observation_space, self.world.action_space
-        self.agent = Agent(*spaces, config.seed, config.brain)
-        self.assembly = self.agent.assembly
+        self.agent = Agent(*spaces, config.seed, config.brain, taps(config))
+        self.assembly, self.assemblies = self.agent.assembly, [self.agent.assembly]
+        self.brain_steps = config.brain.snn.window_steps
+        self.trial_steps = getattr(self.env.spec, "max_episode_steps", None) or LONGEST_TRIAL
         self._columns = {
             name: place for name, place, _ in logged_signals(self.assembly.signals, set())
         }
+        self.logged = [*self._columns]
         self._rows: list[list[float]] = []
         self._episodes: list[list[float]] = []
         self._commands, self._checksum = bytearray(), 0
-        self._origin: State = {}
         self._seen = np.zeros(self.agent.channels.size)
         with self.world.running():
             self.reset(config.seed)
@@ -63,7 +76,7 @@ class GymLife:
         answer = self._seen.tobytes() + struct.pack("<d??", reward, *ends)
         self._checksum = zlib.crc32(answer, self._checksum)
 
-    def advance(self, steps: int) -> None:
+    def advance(self, steps: int, one_episode: bool = False) -> None:
         tally, every = self.tally, FRAME_STEPS * self.config.run.log_every
         with self.world.running():
             for _ in range(steps):
@@ -71,7 +84,11 @@ class GymLife:
                 self._commands += self.agent.commands.tobytes()
                 terminated, truncated = self.step(action)
                 tally.steps += 1
-                if terminated or truncated:
+                self.ended[0] = terminated or truncated
+                run(self.probes)
+                if self.ended[0]:
+                    if one_episode:
+                        return
                     self.agent.new_episode(self.reward, terminated)
                     counts = tally.episodes, tally.steps, self.episode_steps, terminated
                     self._episodes.append([*counts, self.episode_return])
@@ -98,45 +115,56 @@ class GymLife:
         commands = np.frombuffer(zlib.compress(self._commands, 1), np.uint8)
         played = {"commands": commands, "checksum": np.array(self._checksum)}
         return (
-            nest("world", self._origin | played)
+            nest("world", played)
             | nest("brain", self.assembly.export())
             | nest("tally", self.tally.export())
         )
 
-    def replay(self, state: Mapping[str, np.ndarray]) -> bool:
+    def _replay(self, world: Mapping[str, np.ndarray]) -> bool:
         """Bring a new environment to where a checkpoint left it. False if it answers otherwise."""
-        world, actions = section("world", state), self.agent.actions
-        self._origin = {name: world[name] for name in EPISODE if name in world}
+        if not _holds_whole_life(world):
+            return True
+        actions = self.agent.actions
+        self._commands = bytearray(zlib.decompress(world["commands"].tobytes()))
         with self.world.running():
-            last_heard = self._replay_episode(**self._origin) if self._origin else None
-            if "commands" not in world:
-                paid_alike = last_heard in (None, state["brain.signals.reward"].item())
-                return paid_alike and np.array_equal(self.obs, world["obs"])
-            self._commands = bytearray(zlib.decompress(world["commands"].tobytes()))
             for commands in np.frombuffer(bytes(self._commands)).reshape(-1, actions.size):
                 if any(self.step(actions.read(commands))):
                     self.reset()
         return self._checksum == world["checksum"].item()
 
-    def _replay_episode(self, generator: np.ndarray, actions: np.ndarray) -> float | None:
-        """Returns the last reward that the agent heard in it."""
-        if state := str(generator):
-            self.env.unwrapped.np_random.bit_generator.state = json.loads(state)
-        self.reset(None if state else self.config.seed)
-        heard = None
-        for action in actions:
-            heard = self.reward
-            self.step(action)
-        return heard
-
     def restore(self, state: Mapping[str, np.ndarray]) -> None:
-        if not self.replay(state):
+        if not self._replay(world := section("world", state)):
             raise BallhoundError(
                 f"{self.config.gym_id} does not repeat this life from its seed and actions, so it "
                 "cannot be resumed. Start a new one from its brain, by --brain."
             )
         self.assembly.restore(section("brain", state))
         self.tally.restore(section("tally", state))
+        if not _holds_whole_life(world):  # its episode is cut short, and a new environment follows
+            self.agent.new_episode(self.agent.signal("reward"))
 
-    def adopt_brain(self, state: Mapping[str, np.ndarray]) -> None:
-        self.assembly.adopt(section("brain", state))
+    def adopt_world(self, state: Mapping[str, np.ndarray], lived: Config) -> None:
+        if not self._replay(section("world", state)):
+            logging.getLogger("ballhound").warning(
+                f"{lived.gym_id} does not repeat this life from its seed and actions, so its "
+                "trials may not meet it quite as the life left it."
+            )
+
+    def trial(self, number: int, trials: int, seed: int, advance: Advance) -> Trial:
+        seed = int(generator(seed, f"trial {number}").integers(2**31))
+        self.tally, self._commands = Tally(earned=0.0), bytearray()
+        self.world.reseed(seed)
+        with self.world.running():
+            self.reset(seed)
+        advance(LONGEST_TRIAL, True)
+        return Trial(self.tally, self.take_frames(), {"return": self.episode_return})
+
+    @staticmethod
+    def summarise(config: Config, trials: Iterable[Trial]) -> Figures:
+        returns = [trial.figures["return"] for trial in trials]
+        return {"trials": len(returns), "mean_return": fmean(returns), "worst_return": min(returns)}
+
+
+def _holds_whole_life(world: Mapping[str, np.ndarray]) -> bool:
+    """A saved brain holds none of it, and an early checkpoint only one episode's `actions`."""
+    return "commands" in world and "actions" not in world

@@ -1,10 +1,11 @@
 """Everything in a life that can be recorded, by name."""
 
+from collections import ChainMap
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ballhound.life.loop import Life
+from ballhound.life.base import Life
 from ballhound_core.signals import TRUTH
 from brain.network.projections import Bundle, bundle, bundle_names
 
@@ -21,12 +22,12 @@ class Source(NamedTuple):
 def catalogue(life: Life) -> dict[str, Source]:
     """Where a name could mean two things, populations come first, and then the world's signals."""
     assembly, found = life.assembly, {}
-    for name, part in (life.simulation.parts | assembly.parts).items():
+    for name, part in ChainMap(*(each.parts for each in life.assemblies)).items():
         for field in part.export().keys() & part._slots.keys():
             array = getattr(part, field)
             if isinstance(array, np.ndarray) and array.dtype.kind == "f" and array.size:
                 found[f"{name}.{field}"] = Source("values", array.ravel(), np.arange(array.size))
-    for signals in (assembly.signals, life.simulation.signals):
+    for signals in (each.signals for each in life.assemblies):
         for name, signal in signals.items():
             port, places = signal.port, np.array(signal.span)
             found[name.removeprefix(TRUTH)] = Source(

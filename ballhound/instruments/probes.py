@@ -2,25 +2,29 @@
 
 import numpy as np
 
+from ballhound.config import Config
 from ballhound_core.arrays import F32, F64, I64, U8, U32, F32x2, Unsaved
 from ballhound_core.jit import kernel
 from ballhound_core.parts import Part
 from ballhound_core.records import Record
+from ballhound_core.signals import reads
 from brain.assembly import BrainAssembly
 from brain.network.snn import Network
-from sim.episode import Episode, has_ended
 
 
 class Tap(Part):
-    """Keeps the spikes of one waking step. The network may take several steps in it, and dream."""
+    """Keeps the waking spikes of one step of a life, in which the network may take several."""
 
     net: Network
     spikes: Unsaved[U32]
     ends: Unsaved[I64]  # of each network step's spikes
     heard: Unsaved[int] = 0
 
+    asleep: bool = reads("asleep")
+
     def build(self, context: BrainAssembly) -> None:
-        self.ends = np.zeros(context.settings.snn.substeps, np.int64)
+        self.every = context.settings.snn.window_steps if context.anatomy.stepped else 1
+        self.ends = np.zeros(self.every * context.settings.snn.substeps, np.int64)
         self.spikes = np.zeros(len(self.ends) * context.anatomy.size, np.uint32)
 
     @kernel
@@ -29,7 +33,7 @@ class Tap(Part):
 
     @kernel
     def listen(self) -> None:
-        if self.heard < len(self.ends):
+        if not self.asleep and self.heard < len(self.ends):
             start = self.ends[self.heard - 1] if self.heard else 0
             for k in range(self.net.n_spikes):
                 self.spikes[start + k] = self.net.spikes[k]
@@ -37,10 +41,15 @@ class Tap(Part):
             self.heard += 1
 
 
+def taps(config: Config) -> dict[str, type[Part]]:
+    """The parts that a brain needs for its life to be recorded."""
+    return {"tap": Tap} if config.run.record else {}
+
+
 class Clock(Record):
     """Counts the steps, and notes those that end an episode."""
 
-    episode: Episode
+    ended: U8
     now: int
     steps: I64
     rows: int = 0
@@ -48,7 +57,7 @@ class Clock(Record):
     @kernel
     def step(self) -> None:
         self.now += 1
-        if has_ended(self.episode):
+        if self.ended[0]:
             self.steps[self.rows] = self.now
             self.rows += 1
 
@@ -71,7 +80,7 @@ class SpikeProbe(Probe):
     tap: Tap
     start: int  # the population's first neuron
     size: int
-    substeps: U8
+    substeps: U32
     neurons: U32
 
     @kernel

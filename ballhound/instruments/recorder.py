@@ -2,7 +2,6 @@
 
 import json
 import shutil
-from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,8 @@ from ballhound.config.recording import RecordSettings
 from ballhound.instruments.catalogue import Source, catalogue
 from ballhound.instruments.probes import Clock, SpikeProbe, Tap, ValueProbe
 from ballhound.instruments.recording import ABOUT, EPISODES, FORMAT, SYNAPSES
-from ballhound.life.loop import Life
+from ballhound.life.base import Life
+from ballhound.life.metrics import FRAME_STEPS
 from ballhound.runs.frame_log import FrameLog
 from ballhound_core.errors import InputError, unknown
 from ballhound_core.settings import STEP_SECONDS
@@ -28,38 +28,40 @@ SPIKE_BYTES = 40  # on disk for each neuron and second: 2 for a spike, at 20 Hz
 class Recorder:
     """Attach it to a life that has been restored, since a saved brain brings its own wiring."""
 
-    def __init__(self, life: Life, wanted: Mapping[str, RecordSettings]) -> None:
-        self._life, self._known = life, catalogue(life)
-        self._written = life.tally.steps
-        self._clock = Clock(
-            episode=life.simulation.episode, now=self._written, steps=np.zeros(BUFFER, np.int64)
-        )
+    def __init__(self, life: Life, last: int, folder: Path) -> None:
+        """For what its `run.record` names, up to the step `last`. Nothing is written yet."""
+        self._life, self._known, self._folder = life, catalogue(life), folder
+        self._written, self._tap = life.tally.steps, life.assembly.part(Tap)
+        self._step_seconds = life.brain_steps * STEP_SECONDS
+        self._clock = Clock(ended=life.ended, now=self._written, steps=np.zeros(BUFFER, np.int64))
         self._sources: dict[str, Source] = {}
         self._probes: dict[str, SpikeProbe | ValueProbe] = {}
-        for given, settings in wanted.items():
+        for given, settings in life.config.run.record.items():
             if (name := given.removeprefix(TRUTH)) not in self._known:
                 raise InputError(unknown("name to record", given, sorted(self._known)))
             self._sources[name] = self._known[name]
             self._probes[name] = self._probe(name, settings)
-        life.loop.probes.fill("step", [self._clock, *self._probes.values()])
+        life.probes.fill("step", [self._clock, *self._probes.values()])
+        self._require_room(last, folder.absolute())
 
-    def require_room(self, steps: int, near: Path) -> None:
+    def _require_room(self, steps: int, near: Path) -> None:
         """Refuse a recording, up to that step, that the disk would not hold."""
         size = 0.0
         for name, probe in self._probes.items():
             span = max(min(probe.last, steps) - max(probe.first, self._written + 1) + 1, 0)
-            each = SPIKE_BYTES * STEP_SECONDS if isinstance(probe, SpikeProbe) else 4 / probe.period
+            spikes = isinstance(probe, SpikeProbe)
+            each = SPIKE_BYTES * self._step_seconds if spikes else 4 / probe.period
             size += span * each * len(self._sources[name].places)
-        folder = next(path for path in (near.absolute(), *near.absolute().parents) if path.exists())
+        folder = next(path for path in (near, *near.parents) if path.exists())
         if size > (free := shutil.disk_usage(folder).free):
             raise InputError(
                 f"the recording would take about {size / 1e9:,.1f} GB, and {folder} has "
                 f"{free / 1e9:,.1f} GB free. Record less often, or a shorter span."
             )
 
-    def open(self, folder: Path) -> None:
+    def open(self) -> None:
         """Drops whatever the folder holds beyond the life's present step."""
-        self._logs = {name: FrameLog(folder / name) for name in (*self._probes, EPISODES)}
+        self._logs = {name: FrameLog(self._folder / name) for name in (*self._probes, EPISODES)}
         for log in self._logs.values():
             make_folder(log.folder)
             log.drop_after(self._written)
@@ -68,8 +70,8 @@ class Recorder:
         for name, source in self._sources.items():
             if source.bundle:
                 ends = dict(zip(("source", "target"), source.bundle.ends, strict=True))
-                save_arrays(folder / name / SYNAPSES, FORMAT, ends)
-        write_text(folder / ABOUT, json.dumps(self._about(), indent=1) + "\n")
+                save_arrays(self._folder / name / SYNAPSES, FORMAT, ends)
+        write_text(self._folder / ABOUT, json.dumps(self._about(), indent=1) + "\n")
 
     def advance(self, steps: int, one_episode: bool = False) -> None:
         """As `Life.advance`, writing a part whenever a buffer might fill."""
@@ -77,9 +79,8 @@ class Recorder:
         while self._clock.now < end:
             if not self._room():
                 self.flush()
-            ended = self._clock.rows
             self._life.advance(min(end - self._clock.now, self._room()), one_episode)
-            if one_episode and self._clock.rows > ended:
+            if one_episode and self._life.ended[0]:
                 return
 
     def flush(self) -> None:
@@ -105,13 +106,10 @@ class Recorder:
         for probe in self._probes.values():
             left = len(probe.steps) - probe.rows
             if isinstance(probe, SpikeProbe):
-                rooms.append(left // self._most_spikes(probe.size))
+                rooms.append(left // (probe.size * len(self._tap.ends)))
             else:
                 rooms.append(left * probe.period)
         return min(rooms)
-
-    def _most_spikes(self, neurons: int) -> int:
-        return neurons * self._life.config.brain.snn.substeps
 
     def _probe(self, name: str, settings: RecordSettings) -> SpikeProbe | ValueProbe:
         kind, array, places, *_ = self._sources[name]
@@ -121,13 +119,13 @@ class Recorder:
         if kind == "spikes":
             if period > 1:
                 raise InputError(f"{name}: spikes have no period. Give a span: first and last.")
-            rows = max(BUFFER, 16 * self._most_spikes(len(places)))
+            rows = max(BUFFER, 16 * len(places) * len(self._tap.ends))
             return SpikeProbe(
-                tap=self._life.assembly.part(Tap),
+                tap=self._tap,
                 start=places[0],
                 size=len(places),
                 steps=np.zeros(rows, np.int64),
-                substeps=np.zeros(rows, np.uint8),
+                substeps=np.zeros(rows, np.uint32),
                 neurons=np.zeros(rows, np.uint32),
                 **shared,
             )
@@ -146,17 +144,19 @@ class Recorder:
             size, unit, about = len(source.places), source.unit, source.about
             return {"kind": source.kind, "size": size, "unit": unit, "about": about}
 
+        every = FRAME_STEPS * self._life.config.run.log_every
         return {
             "format": FORMAT,
-            "substeps": self._life.config.brain.snn.substeps,
+            "substeps": len(self._tap.ends),
+            "step_seconds": self._step_seconds,
             "recorded": {
                 name: entry(self._sources[name])
                 | {"every": probe.period, "first": probe.first, "last": probe.last}
                 for name, probe in self._probes.items()
             },
             "logged": {
-                name: entry(self._known[name]) | {"every": self._life.loop.logger.every}
-                for name in self._life.loop.logger.names()
+                name: entry(self._known[name]) | {"every": every}
+                for name in self._life.logged
                 if name in self._known and self._known[name].kind == "values"
             },
         }

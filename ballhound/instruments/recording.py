@@ -36,6 +36,7 @@ class Recording:
             about = json.loads((self.path / ABOUT).read_bytes())
             check_format(self.path / ABOUT, about["format"], FORMAT)
             self.substeps, self._recorded = about["substeps"], about["recorded"]
+            self.step_seconds = about.get("step_seconds", STEP_SECONDS)
             self.about: dict[str, Any] = (about["logged"] if frames else {}) | self._recorded
         except FileNotFoundError:
             raise InputError(
@@ -84,7 +85,7 @@ class Recording:
         parts = parts or [_no_rows(about)]
         columns = {key: np.concatenate([part[key] for part in parts]) for key in parts[0]}
         early = 1 - (columns.pop("substep") + 1) / self.substeps if "neuron" in columns else 0
-        return columns | {"time": (columns["step"] - early) * STEP_SECONDS}
+        return columns | {"time": (columns["step"] - early) * self.step_seconds}
 
     def synapses(self, name: str) -> tuple[np.ndarray, np.ndarray]:
         """For each column of a projection's values: its source neuron, and its target."""
@@ -94,9 +95,14 @@ class Recording:
         return ends["source"], ends["target"]
 
     def to_neo(self, steps: Span = ALL) -> "neo.Block":
-        from ballhound.instruments.to_neo import to_neo
+        from ballhound.instruments.to_neo import Track, block
 
-        return to_neo(self, steps)
+        tracks = {
+            name: Track(about, self.read(name, steps), *self.span(name, steps))
+            for name, about in self.about.items()
+        }
+        episodes = [(max(a, steps[0]), int(min(b, steps[1]))) for a, b in self.episodes()]
+        return block(self.path, tracks, episodes, self.step_seconds, self.substeps)
 
     def _folder(self, name: str) -> Path:
         if Path(name).name != name or name == "..":

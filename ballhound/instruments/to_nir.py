@@ -52,6 +52,7 @@ def export_nir(run: Run | str | Path, file: str | Path, fitted: bool = True) -> 
         raise InputError(f"the name {file} must end in .nir")
     if not file.parent.is_dir():
         raise InputError(f"cannot write {file}: there is no folder {file.parent}")
+    run.config.require_robot("the export")
     life = frozen_life(run.config, run.state())
     life.advance(1)  # so that its lesions take hold
     brain = life.assembly

@@ -7,7 +7,6 @@ import numpy as np
 
 from ballhound.instruments.recording import ALL, Recording, Span
 from ballhound_core.errors import InputError
-from ballhound_core.settings import STEP_SECONDS
 from brain.latent.diagnostics import Readout, split_by_episode
 
 MAX_CELLS = 10**8  # neurons times the windows, or times the neurons
@@ -42,6 +41,7 @@ def tuning(
     spikes, found = recording.read(population, steps), {}
     starts = np.array([start for start, _ in recording.episodes()])
     first, last = recording.span(population, steps)
+    size, seconds = recording.about[population]["size"], window * recording.step_seconds
     for name in [signals] if isinstance(signals, str) else signals:
         if (about := recording.describe(name))["kind"] == "spikes":
             raise InputError(f"{name} is a population, not a signal")
@@ -50,16 +50,16 @@ def tuning(
         episodes = np.searchsorted(starts, ends, "right") - 1
         kept = ends - window + 1 >= starts[episodes]  # no window spans two episodes
         kept &= np.isfinite(values).all(axis=tuple(range(1, values.ndim)))
-        rates = _rates(spikes, ends[kept], window, recording.about[population]["size"])
+        rates = _counts(spikes, ends[kept], window, size) / seconds
         columns = values[kept].astype(float).reshape(len(rates), about["size"]).T
         for i, column in enumerate(columns):
             scores = _decode(rates, column, episodes[kept], about["unit"] == "rad", seed)
             label = f"{name}_{i}" if len(columns) > 1 else name
-            found[label] = Tuning(*_curves(rates, column, bins, window), *scores)
+            found[label] = Tuning(*_curves(rates, column, bins, seconds), *scores)
     return found
 
 
-def _rates(spikes: dict[str, np.ndarray], ends: np.ndarray, window: int, size: int) -> np.ndarray:
+def _counts(spikes: dict[str, np.ndarray], ends: np.ndarray, window: int, size: int) -> np.ndarray:
     if max(len(ends), size) * size > MAX_CELLS:
         raise InputError(
             f"{size:,} neurons in {len(ends):,} windows pass the limit of {MAX_CELLS:,} rates: "
@@ -68,17 +68,17 @@ def _rates(spikes: dict[str, np.ndarray], ends: np.ndarray, window: int, size: i
     row = np.searchsorted(ends, spikes["step"])
     inside = spikes["step"] > np.append(ends, np.inf)[row] - window
     counts = np.bincount(row[inside] * size + spikes["neuron"][inside], minlength=len(ends) * size)
-    return counts.reshape(-1, size) / (window * STEP_SECONDS)
+    return counts.reshape(-1, size)
 
 
 def _curves(
-    rates: np.ndarray, values: np.ndarray, bins: int, window: int
+    rates: np.ndarray, values: np.ndarray, bins: int, seconds: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     edges = np.histogram_bin_edges(values, bins)
     member = np.digitize(values, edges[1:-1])[:, None] == np.arange(bins)
     visits = member.sum(axis=0)
     means = rates.T @ member / np.where(visits, visits, np.nan)
-    return (edges[:-1] + edges[1:]) / 2, means, visits * window * STEP_SECONDS
+    return (edges[:-1] + edges[1:]) / 2, means, visits * seconds
 
 
 def _decode(

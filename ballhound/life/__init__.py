@@ -2,4 +2,4 @@
 
 from ballhound_core.support.lazy import exports
 
-__getattr__ = exports(__name__, Life="loop")
+__getattr__ = exports(__name__, Life="base")

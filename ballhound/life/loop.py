@@ -1,4 +1,4 @@
-"""A life: one brain in one simulation, and the compiled loop that runs it."""
+"""The robot's life: one brain in one simulation, and the compiled loop that runs it."""
 
 import math
 from collections.abc import Mapping
@@ -6,10 +6,13 @@ from collections.abc import Mapping
 import numpy as np
 
 from ballhound.config import Config
-from ballhound.instruments.probes import Tap
+from ballhound.instruments.probes import taps
+from ballhound.life.base import Advance, Life, Trial
 from ballhound.life.episodes import Ledger, add_rewards, log_episode
 from ballhound.life.logger import Logger, log_frame
-from ballhound.life.metrics import FRAME_STEPS, Tally, count, end_episode
+from ballhound.life.metrics import FRAME_STEPS, NEAR, Score, Tally, count, end_episode
+from ballhound.life.robot_trials import measured, set_up_trial, summarise, trial_logger
+from ballhound_core.arrays import U8
 from ballhound_core.errors import InputError, PartError, is_ours, unknown
 from ballhound_core.jit import kernel
 from ballhound_core.parts import require_shape
@@ -34,6 +37,7 @@ class Loop(Record):
     logger: Logger
     ledger: Ledger
     probes: Schedule  # a recorder's
+    ended: U8
 
 
 @kernel
@@ -47,8 +51,9 @@ def live(loop: Loop, steps: int, one_episode: bool) -> None:
         count(loop.tally, loop.task, loop.judge)
         add_rewards(loop.ledger, loop.judge)
         log_frame(loop.logger, loop.tally)
+        loop.ended[0] = has_ended(loop.episode)
         run(loop.probes)
-        if has_ended(loop.episode):
+        if loop.ended[0]:
             if one_episode:
                 return
             next_episode(loop, math.nan)
@@ -63,17 +68,28 @@ def next_episode(loop: Loop, bearing: float) -> None:
     start(loop.episode, bearing)
 
 
-class Life:
-    def __init__(self, config: Config, tapped: bool = False) -> None:
-        """A recorder can hear the spikes of a life that is `tapped`."""
-        self.config = config
+class RobotLife(Life):
+    score = Score(
+        figure="near_fraction",
+        total="near_frames",
+        over="step",
+        per=FRAME_STEPS,
+        window=5000,  # a default episode; a shorter window shows mostly where in one it fell
+        label=f"Frames within {NEAR:g} m (%)",
+        step_label="Training steps (5 ms each)",
+        percent=True,
+    )
+    independent_trials = True
+    summarise = staticmethod(summarise)
+
+    def __init__(self, config: Config) -> None:
+        super().__init__(config)
         self.simulation = Simulation(config.task)
         self.simulation.seed(config.seed)
         self.simulation.reset()
-        self.assembly = robot_brain(config.brain, config.seed, {"tap": Tap} if tapped else {})
-        self._connect()
-
-    def _connect(self) -> None:
+        self.assembly = robot_brain(config.brain, config.seed, taps(config))
+        self.assemblies, self.tally = [self.assembly, self.simulation], Tally()
+        self.metrics, self.trial_steps = self.simulation.metrics, config.world.episode_steps
         world, brain, run_settings = self.simulation.signals, self.assembly.signals, self.config.run
         told = _told(self.simulation, self.assembly)
         targets, motors = brain.indices(["targets"]), world.indices(["truth.targets"])
@@ -85,18 +101,15 @@ class Life:
             judge=self.simulation.part(Judge),
             senses=Wire.between(world.array, world.indices(told), brain.array, brain.indices(told)),
             action=Wire.between(brain.array, targets, world.array, motors),
-            tally=Tally(),
+            tally=self.tally,
             logger=Logger.of(self.simulation, every, run_settings.checkpoint_every, brain),
             ledger=Ledger.of(self.simulation, run_settings.checkpoint_every),
-            probes=Schedule.empty(),
+            probes=self.probes,
+            ended=self.ended,
         )
-
-    @property
-    def tally(self) -> Tally:
-        return self.loop.tally
+        self.logged = self.loop.logger.names()
 
     def advance(self, steps: int, one_episode: bool = False) -> None:
-        """Live that many steps. Frames are kept for `run.checkpoint_every` steps, until taken."""
         with self.simulation.explaining(), self.assembly.explaining():
             live(self.loop, steps, one_episode)
 
@@ -120,15 +133,30 @@ class Life:
         self.tally.restore(Tally.of(state).export())
         self.loop.ledger.restore(self.loop.ledger.export() | section("ledger", state))
 
-    def adopt_brain(self, state: Mapping[str, np.ndarray]) -> None:
-        """Take what another life's brain has learned, keeping this one's exploration noise."""
-        self.assembly.adopt(section("brain", state))
+    def adopt_world(self, state: Mapping[str, np.ndarray], lived: Config) -> None:
+        """Each trial starts from what the world has learned, unless a changed setting builds it."""
+        if learned := self.simulation.learned(section("world", state)):
+            now, then = self.simulation.newborn, Simulation(lived.task).newborn
+            for name, value in learned.items():
+                if name in then and np.array_equal(now[name], then[name], equal_nan=True):
+                    now[name] = value
+            self.simulation.seed(lived.seed)
+            self.simulation.reset()
+
+    def trial(self, number: int, trials: int, seed: int, advance: Advance) -> Trial:
+        bearing = set_up_trial(self.simulation, number, trials, seed)
+        self.loop.tally = self.tally = Tally()
+        self.loop.logger = trial_logger(self.simulation, self.assembly.signals)
+        new_episode(self.assembly.hooks)
+        self.simulation.reset(bearing)
+        advance(self.trial_steps, True)
+        return measured(self.simulation, self.tally, self.take_frames())
 
     def __getstate__(self) -> tuple[Config, State, State]:
         return self.config, self.export(), self.simulation.newborn
 
     def __setstate__(self, saved: tuple[Config, State, State]) -> None:
-        Life.__init__(self, saved[0])
+        RobotLife.__init__(self, saved[0])
         self.restore(saved[1])
         self.simulation.newborn = saved[2]
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -14,6 +14,27 @@ from worlds.task import Task
 
 FRAME_STEPS = 10
 LONG_STREAK = 100  # frames
+PROGRESS = {
+    "near_fraction": "near {:.0%}",
+    "falls": "falls {}",
+    "mean_return": "return {:,.1f}",
+    "episodes": "episodes {:,}",
+}
+
+Figures = dict[str, Any]
+
+
+class Score(NamedTuple):
+    """The figure that a learning curve shows: the rise of a running total, over that of a count."""
+
+    figure: str  # its name among the lifetime and the frozen figures
+    total: str  # a column of the log, as is `over`
+    over: str
+    window: int  # steps; a curve's windows are whole multiples of it
+    label: str
+    step_label: str
+    per: int = 1  # of `over`, in one unit
+    percent: bool = False
 
 
 class Tally(Record):
@@ -71,7 +92,7 @@ def has_target(tally: Tally) -> bool:
     return tally.min_distance < math.inf
 
 
-def lifetime(tally: Tally) -> dict[str, Any]:
+def lifetime(tally: Tally) -> Figures:
     if not math.isnan(tally.earned):
         mean = tally.earned / tally.episodes if tally.episodes else None
         return {"steps": tally.steps, "episodes": tally.episodes, "mean_return": mean}
@@ -92,3 +113,9 @@ def lifetime(tally: Tally) -> dict[str, Any]:
         "falls": tally.falls,
         "unstable": tally.unstable,
     }
+
+
+def progress(figures: Figures) -> str:
+    """Those of a life's figures that are shown as it goes."""
+    known = (name for name in PROGRESS if figures.get(name) is not None)
+    return "  ".join(PROGRESS[name].format(figures[name]) for name in known)

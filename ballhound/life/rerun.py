@@ -4,19 +4,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ballhound.life.loop import Life
+from ballhound.life.loop import RobotLife
 from ballhound.runs.folder import Run
 from brain.network.health import Health
 
 CHUNK_STEPS = 2000  # between returns to Python, so that Ctrl-C is heard
 
 
-def rerun(run: Run, first: int, last: int) -> Iterator[tuple[int, Life, np.ndarray]]:
+def rerun(run: Run, first: int, last: int) -> Iterator[tuple[int, RobotLife, np.ndarray]]:
     """After each step from `first` to `last`: the step, the life, and the neurons that spiked.
 
     Steps count from 1. After the step that ends an episode, the life is already in the next one.
     """
-    life = Life(run.config)
+    life = RobotLife(run.config)
     life.restore(run.checkpoints.load(at_most=max(first - 1, 0)))
     while (ahead := first - 1 - life.tally.steps) > 0:
         life.advance(min(ahead, CHUNK_STEPS))

@@ -11,9 +11,8 @@ from pathlib import Path
 
 from ballhound.config import Config, as_config, differences, marks, trial_mark, value_of, within
 from ballhound.config.protocol import warn_of_idle
-from ballhound.gym.life import GymLife
 from ballhound.instruments.recorder import Recorder
-from ballhound.life.loop import Life
+from ballhound.life.base import Life
 from ballhound.life.metrics import Tally
 from ballhound.life.stopping import deferred_signals
 from ballhound.runs import world
@@ -54,12 +53,12 @@ def train(
     if world.model_files(config) and printable(out.resolve()) != str(out.resolve()):
         raise InputError(f"MuJoCo cannot read from {out}, whose path is not UTF-8")
     with tempfile.TemporaryDirectory() as scratch:
-        life = new_life(config)  # from the user's own files first, so that a message names those
+        life = Life(config)  # from the user's own files first, so that a message names those
         if (packed := world.pack(with_stored_code(config), Path(scratch))) != config:
-            life = new_life(packed)
+            life = Life(packed)
         if parent:
             life.adopt_brain(parent.state())
-        recorder = _recorder(life, out)
+        recorder = Recorder(life, config.steps, out / RECORDINGS) if config.run.record else None
         life.advance(0)  # compile before there is a folder to leave behind
         with deferred_signals() as signals:
             run = Run.create(out, packed, life.export(), origins)
@@ -91,17 +90,13 @@ def resume(
             raise InputError(f"{path} has already lived {lived:,} steps; --steps is the total")
         if config.steps > lived:
             _warn_of_other_code(run)
-        life = new_life(config)
+        life = Life(config)
         life.restore(state)
-        recorder = _recorder(life, path)
+        recorder = Recorder(life, config.steps, path / RECORDINGS) if config.run.record else None
         life.advance(0)
         with deferred_signals() as signals:
             _live(run, life, recorder, signals, watch)
     return run
-
-
-def new_life(config: Config) -> Life | GymLife:
-    return GymLife(config) if config.gym else Life(config, tapped=bool(config.run.record))
 
 
 def with_stored_code(config: Config) -> Config:
@@ -111,7 +106,7 @@ def with_stored_code(config: Config) -> Config:
     stored = store_parts(config, scratch_folder())
     try:
         with chdir(scratch_folder()):
-            new_life(stored)
+            Life(stored)
     except InputError as error:
         raise InputError(
             f"a run could not keep all that this code needs. Its copy fails with: {error}. Put a "
@@ -123,11 +118,11 @@ def with_stored_code(config: Config) -> Config:
 
 def _wired_like(parent: Run, config: Config) -> Config:
     """A brain keeps its wiring, so that is the default for a life that starts from it."""
-    if bool(parent.config.gym) != bool(config.gym):
+    if Life.kind(parent.config) is not Life.kind(config):
         raise InputError(f"the brain of {parent.path} does not fit: only one of the two has legs")
     theirs = {k: value_of(parent.config, k) for k in differences(config, parent.config)}
     wiring = {key: value for key, value in theirs.items() if trial_mark(key) == WIRING}
-    own = differences(config, Config().merged({"gym": config.gym}))
+    own = differences(config, config.defaults)
     for key in (k for k in own if within(k, wiring) or any(within(w, [k]) for w in wiring)):
         raise InputError(
             f"the brain of {parent.path} does not fit these settings: it has "
@@ -160,27 +155,15 @@ def resume_command(path: str | Path) -> str:
     return f"ballhound train --resume {shlex.quote(str(path))}"
 
 
-def _recorder(life: Life | GymLife, path: Path) -> Recorder | None:
-    if not (isinstance(life, Life) and life.config.run.record):
-        return None
-    recorder = Recorder(life, life.config.run.record)
-    recorder.require_room(life.config.steps, path)
-    return recorder
-
-
 def _live(
-    run: Run,
-    life: Life | GymLife,
-    recorder: Recorder | None,
-    signals: list[int],
-    watch: Watcher | None,
+    run: Run, life: Life, recorder: Recorder | None, signals: list[int], watch: Watcher | None
 ) -> None:
     config, tally = life.config, life.tally
     saved, interval, chunk = tally.steps, config.run.checkpoint_every, 1
     try:
         run.rewind(saved, config.steps)
         if recorder:
-            recorder.open(run.path / RECORDINGS)
+            recorder.open()
         with Journal(run, tally) as journal:
             while tally.steps < config.steps and not signals:
                 due = min((saved // interval + 1) * interval, config.steps)
@@ -211,7 +194,7 @@ def _live(
         log.warning(f"Saved at step {saved:,}. Continue with: {resume_command(run.path)}")
 
 
-def _require_finite(life: Life | GymLife, saved: int) -> None:
+def _require_finite(life: Life, saved: int) -> None:
     try:
         life.assembly.require_finite()
     except BallhoundError as error:
@@ -220,7 +203,7 @@ def _require_finite(life: Life | GymLife, saved: int) -> None:
         ) from None
 
 
-def _advance(life: Life | GymLife | Recorder, steps: int) -> int:
+def _advance(life: Life | Recorder, steps: int) -> int:
     """Live that many steps, and return how many fit in a chunk."""
     start = time.perf_counter()
     life.advance(steps)

@@ -107,8 +107,7 @@ def replay(
     from sim.view import gl
 
     run = open_run(path, trust, world)
-    if run.config.gym:
-        raise InputError(f"a replay shows the robot, and a life in {run.config.gym} has none")
+    run.config.require_robot("a replay")
     if isinstance(run, SavedBrain):
         if episode is not None or streak or panel or before_after:
             raise InputError(f"{path} is a saved brain with no past, so it can only be shown live")

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from ballhound.config import Config
-from ballhound.life.loop import Life
+from ballhound.life.loop import RobotLife
 from ballhound.life.metrics import NEAR
 from ballhound.report.style import BLUE, GREEN, ORANGE, PINK
 from ballhound_core.settings import STEP_SECONDS
@@ -47,7 +47,7 @@ class Panel:
         self._spikes: deque[np.ndarray] = deque(maxlen=HISTORY_STEPS)
         self._values: deque[tuple[float, float]] = deque(maxlen=HISTORY_STEPS)
 
-    def note(self, _: int, life: Life, spiked: np.ndarray) -> None:
+    def note(self, _: int, life: RobotLife, spiked: np.ndarray) -> None:
         rows = self._row[spiked]
         self._spikes.append(rows[rows >= 0])
         self._values.append((life.assembly.signals.value("task_pe"), life.simulation.task.distance))

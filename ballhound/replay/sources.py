@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, cast
 
 import mujoco
 import numpy as np
 
 from ballhound.evaluation.trials import frozen_life
 from ballhound.life.logger import pose_columns
-from ballhound.life.loop import Life, next_episode
+from ballhound.life.loop import RobotLife, next_episode
 from ballhound.life.metrics import FRAME_STEPS
 from ballhound.life.rerun import rerun
 from ballhound.replay.stretch import Stretch
@@ -26,7 +26,7 @@ BLOCK_STEPS = 10_000  # of the log in memory at a time
 LEAP_STEPS = 20_000  # a re-run that is asked to skip more than this looks for a checkpoint
 PULL_SECONDS, PULL_SPEED = 0.1, 6.0  # a dragged ball's lag, and its top speed in m/s
 
-Listener = Callable[[int, Life, np.ndarray], None]
+Listener = Callable[[int, RobotLife, np.ndarray], None]
 
 
 class Moment(NamedTuple):
@@ -38,7 +38,7 @@ class Moment(NamedTuple):
     phase: str = ""
 
     @classmethod
-    def of(cls, life: Life) -> "Moment":
+    def of(cls, life: RobotLife) -> "Moment":
         simulation, tally = life.simulation, life.tally
         qpos, distance = pose_of(simulation.data), simulation.task.distance
         signals, task_pe = simulation.signals, life.assembly.signals.value("task_pe")
@@ -143,7 +143,7 @@ class Relived:
 class Live:
     """A life that goes on as it is watched."""
 
-    def __init__(self, life: Life) -> None:
+    def __init__(self, life: RobotLife) -> None:
         self.life, self.model = life, life.simulation.shown_model()
         self.viewfinder = Viewfinder.of(life.config.task)
         self.pull: np.ndarray | None = None  # where the mouse holds the ball
@@ -157,7 +157,7 @@ class Live:
             "world.max_distance": 1000,
             "world.episode_steps": MAX_STEPS,
         }
-        return cls(frozen_life(run.config, run.state(), endless))
+        return cls(cast(RobotLife, frozen_life(run.config, run.state(), endless)))
 
     def at(self, step: float) -> Moment:
         for _ in range(int(step) - self.life.tally.steps):

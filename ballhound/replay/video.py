@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from ballhound.life.loop import Life
+from ballhound.life.loop import RobotLife
 from ballhound.replay.encoding import encode
 from ballhound.replay.sources import Live, Relived, Source
 from ballhound.replay.stretch import Stretch, whole_life
@@ -48,7 +48,7 @@ def film_with_panel(run: Run, stretch: Stretch, out: Film) -> None:
 def film_before_after(run: Run, stretch: Stretch, out: Film) -> None:
     """The start of the life beside the newest brain, frozen, with the ball in the same place."""
     titles = "At birth", f"After {whole_life(run).last:,} steps"
-    sources = Live(Life(run.config)), Live.frozen(run)
+    sources = Live(RobotLife(run.config)), Live.frozen(run)
     with closing(Camera(sources[0].model, *out.size)) as camera:
         panes = [_robot(s, camera, title) for s, title in zip(sources, titles, strict=True)]
         _write(panes, stretch, out)

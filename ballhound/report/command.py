@@ -50,17 +50,17 @@ def report(
     from ballhound.runs.folder import Run
 
     runs = [Run(path, trust) for path in distinct]
+    if len({run.config.gym_id for run in runs}) > 1:
+        raise InputError("a report compares runs in one environment: use ballhound eval for these")
     out = out or runs[0].path / "report.html"
     for folder in filter(None, (out.parent, figures)):
         make_folder(folder)
 
-    from ballhound.gym import report as of_agents
-    from ballhound.report import contents as of_robots
+    from ballhound.report.contents import contents
     from ballhound.report.page import save_figures, write_page
     from ballhound.report.study import names
 
-    kind = of_agents if any(run.config.gym for run in runs) else of_robots
-    tables, drawn, notes = kind.contents(runs, names(runs))
+    tables, drawn, notes = contents(runs, names(runs))
     write_page(out, ", ".join(names(runs)), tables, drawn, notes)
     click.echo(f"Wrote {click.format_filename(out)}")
     if figures:

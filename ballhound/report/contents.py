@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from ballhound.config import fields, load_config, value_of
+from ballhound.config import fields, value_of
 from ballhound.evaluation.results import TRIALS, result_rows
 from ballhound.evaluation.walking import WALK_STEPS
 from ballhound.life.metrics import FRAME_STEPS
 from ballhound.report import life_plots, recovery_plots, space_plots, stretch_plots
+from ballhound.report.curve import row_steps
 from ballhound.report.dreams import SECONDS
 from ballhound.report.page import Contents, Plate, Table
 from ballhound.report.policy import MEASURE_STEPS, SETTLE_STEPS
 from ballhound.report.sight import SIGHT, sight
 from ballhound.report.stretch import SHOWN, STRETCH_SECONDS
 from ballhound.report.stretch_plots import RATE_STEPS
-from ballhound.report.study import Study, study
+from ballhound.report.study import RobotStudy, Study, study
 from ballhound.report.style import styled
 from ballhound.runs.folder import Run
 from ballhound.terminal.output import progress_bar
@@ -28,8 +29,8 @@ RESULTS = (
     "affine readout explains, on episodes that it was not fit to."
 )
 LEARNING = (
-    "The share of frames near the ball during training, with exploration on. Each point closes a "
-    "window that began at the point before. The counts are exact, even if the log is thinned."
+    "During training, with exploration on. Each point closes a window that began at the point "
+    "before. The counts are exact, even if the log is thinned."
 )
 DISTANCE = (
     "From the robot's base to the ball, in short bins of the life. The strip below marks long "
@@ -94,15 +95,17 @@ def contents(runs: Sequence[Run], names: Sequence[str]) -> Contents:
 
 def notes(studies: Sequence[Study]) -> list[str]:
     said = [f"{study.name} {note}" for study in studies for note in _caveats(study)]
-    if len({code for study in studies for code in study.code}) > 1:
+    if len({code for study in studies for code in study.run.code}) > 1:
         said.append("More than one version of the code did the training shown here.")
-    return said + [edit for study in studies for edit in study.edits]
+    return said + [edit for study in studies for edit in study.run.edits]
 
 
 def _caveats(study: Study) -> Iterator[str]:
     config = study.config
     if study.lived < config.steps:
         yield f"is unfinished, and shown as of step {study.lived:,} of {config.steps:,}."
+    if not isinstance(study, RobotStudy):
+        return
     if study.lived < REVIEW_STEPS:
         yield f"has lived under {REVIEW_STEPS:,} steps, so its network has not been reviewed yet."
     if config.run.log_every > 1:
@@ -118,8 +121,9 @@ def _caveats(study: Study) -> Iterator[str]:
 
 def tables(studies: Sequence[Study]) -> list[Table]:
     headings = ["", *(study.name for study in studies)]
-    results = Table("Results", headings, result_rows([study.figures for study in studies]), RESULTS)
-    configs = [load_config(), *(study.config for study in studies)]
+    caption = RESULTS if isinstance(studies[0], RobotStudy) else ""
+    results = Table("Results", headings, result_rows([study.figures for study in studies]), caption)
+    configs = [studies[0].config.defaults, *(study.config for study in studies)]
     settings = [[name, *(str(value_of(c, name)) for c in configs)] for name in fields()]
     changed = [row for row in settings if len(set(row[1:])) > 1]
     if not changed:
@@ -128,13 +132,16 @@ def tables(studies: Sequence[Study]) -> list[Table]:
 
 
 @styled()
-def plates(studies: Sequence[Study]) -> list[Plate]:
+def plates(every: Sequence[Study]) -> list[Plate]:
     """Each figure shows the runs that it applies to, and is left out if there are none."""
-    with_ball = [study for study in studies if "near_fraction" in study.figures["frozen"]]
-    logged = [study for study in with_ball if len(study.curve.steps)]
+    scored = [
+        s for s in every if s.score.figure in s.figures["frozen"] and s.lived >= row_steps(s.run)
+    ]
+    studies = [study for study in every if isinstance(study, RobotStudy)]
+    logged = [study for study in studies if study in scored]
     modelled = [s for s in studies if s.config.brain.world_model.enabled and len(s.curve.steps)]
     contents: tuple[tuple[str, Callable, Sequence, str], ...] = (
-        ("Learning curve", life_plots.learning, logged, LEARNING),
+        ("Learning curve", life_plots.learning, scored, LEARNING),
         ("Distance", life_plots.distance, logged, DISTANCE),
         ("Paths", space_plots.paths, studies, PATHS),
         ("Phases", life_plots.phases, [s for s in studies if len(s.frozen[0].phase)], PHASES),

@@ -1,41 +1,42 @@
-"""A run's learning curve. The log's count of near frames is cumulative, so a few rows give it."""
+"""A run's learning curve. The log keeps running totals, so a few rows give it."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
+from ballhound.life.base import Life
 from ballhound.life.metrics import FRAME_STEPS
 from ballhound.runs.folder import Run
 
 WINDOWS = 30  # at most
-WINDOW_UNIT = 5000  # steps of a default episode; a shorter window shows mostly where in one it fell
 
 
 @dataclass(frozen=True)
 class Curve:
     steps: np.ndarray  # the last step of each window
-    near: np.ndarray  # the share of the window's frames that were near
-    near_so_far: np.ndarray  # the same for the life up to there
+    mean: np.ndarray  # the life's score in that window: its share of near frames, or mean return
+    mean_so_far: np.ndarray  # the same for the life up to there
+
+    @property
+    def near(self) -> np.ndarray:
+        return self.mean
 
 
 def learning_curve(run: Run, lived: int | None = None) -> Curve:
-    """Exact even from a thinned log. Runs of one length and `log_every` share their windows."""
+    """Exact even from a thinned log. A window with nothing to score is left out."""
     if lived is None:
         lived = run.checkpoints.newest_step()
-    every = row_steps(run)
-    window = round_up(round_up(lived / WINDOWS, WINDOW_UNIT), every)
+    every, score = row_steps(run), Life.kind(run.config).score
+    window = round_up(round_up(lived / WINDOWS, score.window), every)
     last = lived // every * every
     ends = [*range(window, last - window // 2, window), last]  # a short rest joins the last window
-    rows = [
-        row
-        for end in ends
-        for part in run.log.read(["step", "near_frames"], end, end)
-        for row in zip(part["step"], part["near_frames"], strict=True)
-    ]
-    steps, near = np.array([(0, 0), *rows]).T
-    frames = steps // FRAME_STEPS
-    return Curve(steps[1:], np.diff(near) / np.diff(frames), near[1:] / frames[1:])
+    names = ["step", score.total, score.over]
+    parts = (part for end in ends for part in run.log.read(names, end, end))
+    rows = np.vstack([[0, 0, 0], *(np.column_stack([part[n] for n in names]) for part in parts)])
+    steps, total, count = rows[np.diff(rows[:, 2], prepend=-1) > 0].T
+    count = count // score.per
+    return Curve(steps[1:].astype(int), np.diff(total) / np.diff(count), total[1:] / count[1:])
 
 
 def row_steps(run: Run) -> int:

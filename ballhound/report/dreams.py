@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ballhound.life.loop import Life
+from ballhound.life.loop import RobotLife
 from ballhound_core.schedule import run
 from ballhound_core.settings import STEP_SECONDS
 from brain.assembly import new_episode
@@ -25,7 +25,7 @@ class Dream:
     dreamt: np.ndarray
 
 
-def dream_beside_life(life: Life) -> list[Dream]:
+def dream_beside_life(life: RobotLife) -> list[Dream]:
     """None unless the brain has a model that hears the sighting."""
     names = [channel.signal for channel in life.assembly.anatomy.channels]
     if not (
@@ -44,7 +44,7 @@ def dream_beside_life(life: Life) -> list[Dream]:
     return dreams
 
 
-def _lived(life: Life, part: Experience, bearing: float, ticks: int) -> tuple[np.ndarray, ...]:
+def _lived(life: RobotLife, part: Experience, bearing: float, ticks: int) -> tuple[np.ndarray, ...]:
     """The channels at each tick's start, and the commands that led there."""
     new_episode(life.assembly.hooks)
     life.simulation.seed(life.config.seed)

@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ballhound.life.metrics import FRAME_STEPS, LONG_STREAK, NEAR
 from ballhound.report.numbers import stands_for
-from ballhound.report.study import Study
+from ballhound.report.study import RobotStudy, Study
 from ballhound.report.style import (
     BLACK,
     BLUE,
@@ -30,7 +30,7 @@ from ballhound.report.style import (
 from ballhound_core.settings import STEP_SECONDS
 from worlds.manners import PHASES
 
-Shown = Sequence[Study]
+Shown = Sequence[RobotStudy]
 
 UNCLIPPED: dict[str, Any] = {"clip_on": False, "in_layout": False, "zorder": 3}  # shows at zero
 FROZEN: dict[str, Any] = {"marker": "*", "markersize": 9, "fillstyle": "none", "linestyle": ""}
@@ -41,15 +41,17 @@ PHASE_COLOURS = (BLUE, GREEN, VERMILION)
 STREAKS = LinearSegmentedColormap.from_list("streaks", ["white", GREEN])
 
 
-def learning(studies: Shown) -> Figure:
+def learning(studies: Sequence[Study]) -> Figure:
     figure, [(windows, so_far)] = new_figure(2.7, 1, 2, sharey=True)
+    score = studies[0].score
+    scale, limits = (100, (0, 100)) if score.percent else (1, None)
     for study in studies:
         curve, style = study.curve, line_style(study.index) | UNCLIPPED | {"label": study.name}
-        windows.plot(curve.steps, 100 * curve.near, marker=".", **style)
-        so_far.plot(curve.steps, 100 * curve.near_so_far, marker=".", **style)
-        frozen = 100 * study.figures["frozen"]["near_fraction"]
+        windows.plot(curve.steps, scale * curve.mean, marker=".", **style)
+        so_far.plot(curve.steps, scale * curve.mean_so_far, marker=".", **style)
+        frozen = scale * study.figures["frozen"][score.figure]
         windows.plot(study.lived, frozen, **style | FROZEN | {"label": f"{study.name}, frozen"})
-    windows.set(title="In each window", ylabel=f"Frames within {NEAR:g} m (%)", ylim=(0, 100))
+    windows.set(title="In each window", ylabel=score.label, ylim=limits)
     so_far.set(title="Over the life so far")
     _step_axes(studies, windows, so_far)
     star = key("frozen trials", color=BLACK, **FROZEN)
@@ -144,7 +146,7 @@ def _trend(
     _step_axes(studies, axes)
 
 
-def _histogram(axes: Axes, study: Study, values: np.ndarray, edges: np.ndarray) -> None:
+def _histogram(axes: Axes, study: RobotStudy, values: np.ndarray, edges: np.ndarray) -> None:
     shares = 100 * np.histogram(values, edges)[0] / len(values)
     axes.stairs(shares, edges, linewidth=1.2, label=study.name, **line_style(study.index))
 
@@ -154,10 +156,10 @@ def _lone(values: np.ndarray) -> str:
     return "." if np.isfinite(values).sum() == 1 else ""
 
 
-def _step_axes(studies: Shown, *panels: Axes) -> None:
+def _step_axes(studies: Sequence[Study], *panels: Axes) -> None:
     for axes in panels:
-        step_axis(axes, max(study.lived for study in studies))
+        step_axis(axes, max(study.lived for study in studies), studies[0].score.step_label)
 
 
-def _run_keys(studies: Shown) -> list[Artist]:
+def _run_keys(studies: Sequence[Study]) -> list[Artist]:
     return [key(study.name, **line_style(study.index)) for study in studies]

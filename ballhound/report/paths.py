@@ -4,12 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ballhound.evaluation.trials import TRIALS, Trial, frozen_trials
-from ballhound.life.loop import Life
+from ballhound.life.loop import RobotLife
 from ballhound.life.metrics import FRAME_STEPS, NEAR
 from ballhound.runs.folder import Run
 from ballhound.runs.frame_log import Columns
-from ballhound_core.support.threads import usable_cores
 
 EARLY_STEPS = 15_000
 
@@ -28,29 +26,23 @@ class Track:
 def early_tracks(run: Run, lived: int) -> list[Track]:
     """A thinned log has too few points for a path, so then the beginning is lived again."""
     if run.config.run.log_every == 1 and lived >= FRAME_STEPS:
-        return _tracks(run.frames(steps=(0, min(lived, EARLY_STEPS))))
-    life = Life(run.config.changed({"run.log_every": 1, "run.checkpoint_every": EARLY_STEPS}))
+        return tracks(run.frames(steps=(0, min(lived, EARLY_STEPS))))
+    life = RobotLife(run.config.changed({"run.log_every": 1, "run.checkpoint_every": EARLY_STEPS}))
     life.restore(run.checkpoints.load(at_most=0))
     life.advance(min(lived, EARLY_STEPS))
-    return _tracks(life.take_frames())
+    return tracks(life.take_frames())
 
 
-def frozen_tracks(life: Life) -> tuple[list[Trial], list[Track]]:
-    """The trials of `ballhound eval`, and their tracks."""
-    trials = list(frozen_trials(life, TRIALS, 0, usable_cores()))
-    return trials, [track for trial in trials for track in _tracks(trial.frames)]
-
-
-def _tracks(frames: Columns) -> list[Track]:
-    tracks = []
+def tracks(frames: Columns) -> list[Track]:
+    found = []
     for episode in np.unique(frames["episode"]):
         rows = frames["episode"] == episode
         robot, ball = (_places(frames, body, rows) for body in ("base", _target(frames)))
         near = np.flatnonzero(frames["distance"][rows] < NEAR)
         phase = frames["phase"][rows] if "phase" in frames else np.empty(0)
         goal = _places(frames, "goal", rows)
-        tracks.append(Track(robot, ball, goal, phase, near[0] if len(near) else len(robot) - 1))
-    return tracks
+        found.append(Track(robot, ball, goal, phase, near[0] if len(near) else len(robot) - 1))
+    return found
 
 
 def _target(frames: Columns) -> str:

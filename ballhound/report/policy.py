@@ -5,7 +5,7 @@ from itertools import product
 
 import numpy as np
 
-from ballhound.life.loop import Life
+from ballhound.life.loop import RobotLife
 from ballhound_core.schedule import carry, run
 from brain.assembly import new_episode
 
@@ -24,7 +24,7 @@ class Policy:
     turn: np.ndarray  # rad/s, left positive
 
 
-def measure_policy(life: Life) -> Policy:
+def measure_policy(life: RobotLife) -> Policy:
     """Show the brain of a frozen life each sighting in turn, while its body stands still."""
     life.simulation.reset()
     carry(life.loop.senses)

@@ -8,14 +8,14 @@ from matplotlib.ticker import ScalarFormatter
 
 from ballhound.evaluation.walking import RUN_UP_STEPS
 from ballhound.report.stretch_plots import draw_stance
-from ballhound.report.study import Study
+from ballhound.report.study import RobotStudy
 from ballhound.report.style import GREY, key, legend, line_style, new_figure, wrapped
 from ballhound_core.settings import STEP_SECONDS
 
 SHOWN_STEPS = RUN_UP_STEPS + 100
 
 
-def recovery(studies: Sequence[Study]) -> Figure:
+def recovery(studies: Sequence[RobotStudy]) -> Figure:
     rows = len(studies)
     figure, grid = new_figure(2.6 + 1.3 * rows, 1 + rows, 3, height_ratios=[2] + [1] * rows)
     for unused in grid[0]:

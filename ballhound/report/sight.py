@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from ballhound.evaluation.trials import Trial
 from ballhound.life.logger import pose_columns
-from ballhound.life.loop import Life
+from ballhound.life.loop import RobotLife
 from ballhound.life.metrics import FRAME_STEPS
 from ballhound.report.style import BLACK, BLUE, GREY, VERMILION, WIDTH, key, legend, wrapped
 from ballhound.runs.frame_log import Columns
@@ -33,7 +33,7 @@ class Glimpses:
     pictures: dict[float, np.ndarray]  # by time, s
 
 
-def glimpses(name: str, life: Life, trials: Sequence[Trial]) -> Glimpses | None:
+def glimpses(name: str, life: RobotLife, trials: Sequence[Trial]) -> Glimpses | None:
     if not (finder := Viewfinder.of(life.config.task)):
         return None
     count = round(SECONDS / (FRAME_STEPS * STEP_SECONDS))

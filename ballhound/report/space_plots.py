@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from ballhound.life.metrics import NEAR
 from ballhound.report.paths import EARLY_STEPS, Track
 from ballhound.report.policy import BEARING_EDGES, DISTANCE_EDGES
-from ballhound.report.study import Study
+from ballhound.report.study import RobotStudy
 from ballhound.report.style import (
     BLACK,
     BLUE,
@@ -35,7 +35,7 @@ DREAMT: dict[str, Any] = {"color": ORANGE, "linewidth": 1.1, "linestyle": "--", 
 START: dict[str, Any] = {"marker": ">", "color": BLACK, "linestyle": ""}
 
 
-def paths(studies: Sequence[Study]) -> Figure:
+def paths(studies: Sequence[RobotStudy]) -> Figure:
     figure, grid = new_figure(0.5 + 3.4 * len(studies), len(studies), 2, sharex=True, sharey=True)
     tracks = [track for study in studies for track in study.early + study.frozen]
     reach = 1.1 * max(np.abs(np.r_[t.robot, t.ball, t.goal]).max() for t in tracks)
@@ -64,7 +64,7 @@ def paths(studies: Sequence[Study]) -> Figure:
     return figure
 
 
-def dreams(studies: Sequence[Study]) -> Figure:
+def dreams(studies: Sequence[RobotStudy]) -> Figure:
     figure, [row] = new_figure(3.6, 1, len(studies), sharex=True, sharey=True)
     for axes, study in zip(row, studies, strict=True):
         for dream in study.dreams:
@@ -92,7 +92,7 @@ def _tracks(axes: Axes, tracks: Sequence[Track], title: str) -> None:
     axes.set(title=title, aspect="equal")
 
 
-def policy(studies: Sequence[Study]) -> Figure:
+def policy(studies: Sequence[RobotStudy]) -> Figure:
     figure, grid = new_figure(1 + 1.9 * len(studies), len(studies), 2, sharex=True, sharey=True)
     max_turn = max(study.config.brain.cpg.max_turn for study in studies)
     top_speed = max(study.config.brain.cpg.top_speed for study in studies)

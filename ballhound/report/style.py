@@ -74,8 +74,8 @@ def legend(figure: Figure, keys: Sequence[Artist]) -> None:
     figure.legend(keys, labels, loc="outside lower center", ncols=columns)
 
 
-def step_axis(axes: Axes, last: int) -> None:
-    axes.set(xlim=(0, max(last, 1)), xlabel="Training steps (5 ms each)")
+def step_axis(axes: Axes, last: int, label: str = "Training steps (5 ms each)") -> None:
+    axes.set(xlim=(0, max(last, 1)), xlabel=label)
     axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10], integer=True))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
 

@@ -6,12 +6,14 @@ import logging
 import math
 import os
 from collections.abc import Mapping, Sequence
+from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from ballhound.config import Config, differences, read_config, upgraded, value_of
+from ballhound.evaluation.results import result_rows
 from ballhound.instruments.recording import ALL, Recording, Span
 from ballhound.runs import world
 from ballhound.runs.birth import new_folder
@@ -62,9 +64,14 @@ class Run:
         return f"Run({str(self.path)!r})"
 
     def _repr_html_(self) -> str:
-        from ballhound.runs.summary import summary_html
+        """For a notebook: the life so far, and the settings that are not the defaults."""
+        from ballhound.life.metrics import Tally, lifetime  # numba, which a reader does without
 
-        return summary_html(self)
+        figures = {"lifetime": lifetime(Tally.of(self.state()))}
+        rows = [row for rows in result_rows([figures]) for row in rows]
+        rows += [[k, str(value_of(self.config, k))] for k in differences(self.config, Config())]
+        body = "".join(f"<tr><th>{escape(k)}</th><td>{escape(v)}</td></tr>" for k, v in rows)
+        return f"<table><caption>Run {escape(self.name)}</caption>{body}</table>"
 
     @classmethod
     def create(

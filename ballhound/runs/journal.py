@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from ballhound.config import Config
-from ballhound.life.metrics import FRAME_STEPS, Tally, has_target, lifetime
+from ballhound.life.metrics import FRAME_STEPS, PROGRESS, Tally, has_target, lifetime, progress
 from ballhound.runs.folder import Run
 from ballhound.runs.frame_log import Columns
 from ballhound_core.errors import InputError
@@ -43,13 +43,12 @@ class Journal:
 
     def note(self, frames: Columns) -> None:
         """Report on the stretch since the last note."""
-        tally, config = self._tally, self._run.config
-        counted = tally.steps // FRAME_STEPS - self._steps // FRAME_STEPS
-        near = (tally.near_frames - self._near_frames) / max(counted, 1)
+        tally, figures = self._tally, lifetime(self._tally)
+        if has_target(tally):
+            counted = tally.steps // FRAME_STEPS - self._steps // FRAME_STEPS
+            figures["near_fraction"] = (tally.near_frames - self._near_frames) / max(counted, 1)
         speed = (tally.steps - self._steps) / (time.perf_counter() - self._time)
-        line = f"step {tally.steps:,} of {config.steps:,}"
-        line += f"  near {near:.0%}" * has_target(tally)
-        line += f"  episodes {tally.episodes:,}" if config.gym else f"  falls {tally.falls}"
+        line = f"step {tally.steps:,} of {self._run.config.steps:,}  {progress(figures)}"
         line += f"  {speed:,.0f} steps/s"
         if len(frames["step"]):
             line += "  rate {:.1f} Hz  silent {:.0%}  weights at bounds {:.0%}".format(
@@ -67,8 +66,7 @@ class Journal:
                 name: frames[name][np.isfinite(frames[name])] for name in SCALARS if name in frames
             }
             means = {name: float(values.mean()) for name, values in finite.items() if len(values)}
-            own = lifetime(tally) if config.gym else {"near_fraction": near, "falls": tally.falls}
-            means |= {name: value for name, value in own.items() if value is not None}
+            means |= {name: figures[name] for name in PROGRESS if figures.get(name) is not None}
             means["steps_per_second"] = speed
             for name, value in means.items():
                 self._board.add_scalar(name, float(value), tally.steps)

@@ -6,10 +6,9 @@ from typing import Any, NoReturn
 import numpy as np
 
 from ballhound.config import Config, load_config
+from ballhound.config.gym import NOWHERE
 from ballhound.runs.folder import Run
 from ballhound_core.errors import InputError
-
-NOWHERE = "a saved Agent's environment"  # which its file does not name
 
 
 class SavedBrain(Run):

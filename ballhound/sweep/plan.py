@@ -160,9 +160,9 @@ def _check_models(configs: list[Config]) -> None:
     kinds = {repr([attrgetter(key)(config) for key in own]): config for config in configs}
     for config in kinds.values():
         if config.gym or world.model_files(config) or relocate_parts(config, Path()) != config:
-            from ballhound.life.training import new_life, with_stored_code
+            from ballhound.life.training import Life, with_stored_code
 
-            new_life(config)
+            Life(config)
             with_stored_code(config)
 
 

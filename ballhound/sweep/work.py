@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ballhound.config import Config, differences
-from ballhound.report.curve import learning_curve, row_steps
+from ballhound.report.curve import learning_curve
 from ballhound.runs import world
 from ballhound.runs.folder import Run
 from ballhound.runs.provenance import code_identity
@@ -63,17 +63,10 @@ def work(job: Job, while_exists: Path | None = None) -> dict[str, Any]:
     goal = {"goal": climb(job, watch)} if job.goal else {}
     run = live_to(job, job.config.steps, watch)
     result = evaluate(run, job.trials, job.config.seed, job.frozen, jobs=1) | {"asked": _asked(job)}
-    result |= {"code": job.code, "curve": _curve(run), **goal}
+    curve = learning_curve(run)
+    result |= {"code": job.code, "curve": [curve.steps.tolist(), curve.mean.tolist()], **goal}
     write_text(job.path / RESULT, json.dumps(result))
     return result
-
-
-def _curve(run: Run) -> list[list[float]]:
-    """Steps and near fractions, or nothing where there is no ball or no logged frame."""
-    if run.config.gym or not run.config.world.ball or run.config.steps < row_steps(run):
-        return []
-    curve = learning_curve(run)
-    return [curve.steps.tolist(), curve.near.tolist()]
 
 
 def _asked(job: Job) -> list[Any]:

@@ -2,9 +2,12 @@ import json
 import os
 
 import gymnasium
+import numpy as np
+import pandas
 import pytest
 
-from ballhound import evaluate, load_config, resume, train
+from ballhound import Recording, evaluate, load_config, resume, train
+from ballhound.report.curve import learning_curve
 from ballhound_core.errors import InputError
 from brain import Agent
 
@@ -42,12 +45,56 @@ def test_the_commands_take_it(cli, tmp_path):
     [run] = tmp_path.glob("runs/CartPole-v1-*")
     frozen = json.loads(said("eval", run, "--trials=2", "--json"))["frozen"]
     assert frozen["mean_return"] >= frozen["worst_return"] >= 8
-    said("report", run)
+    said("report", run, "--figures=paper")
+    assert pandas.read_csv(tmp_path / "paper/learning-curve.csv").y.min() >= 8
     assert "Frozen return" in (run / "report.html").read_text()
     assert "has none" in said("replay", run, "--video=a.mp4", status=2)
+    assert "has none" in said("export", run, "--nir=a.nir", status=2)
     sweep = f"config: {POLE}\nsteps: 60\ntrials: 1\nseeds: [1]\ngrid: {{brain.learn: [on, off]}}"
     (tmp_path / "sweep.yaml").write_text(sweep)
-    assert "Frozen return" in said("sweep", "sweep.yaml", "--out=s", "--jobs=1")
+    assert "Frozen return" in said("sweep", "sweep.yaml", "--out=s", "--jobs=1", "--figures=f")
+    curves = pandas.read_csv(tmp_path / "f/learning-curves.csv")
+    assert curves.series.nunique() == 2 and curves.y.min() >= 8
+
+
+@pytest.fixture(scope="module")
+def recorded(tmp_path_factory):
+    config = load_config(POLE, ["steps=250", "run.record=[input,hidden,motor,commands]"])
+    return resume(train(config, tmp_path_factory.mktemp("recorded")), 400)
+
+
+def test_its_curve_is_the_mean_return_of_the_episodes_in_each_window(recorded):
+    curve, episodes = learning_curve(recorded), recorded.episodes()
+    window = np.searchsorted(curve.steps, episodes["step"])
+    assert len(curve.steps) > 2
+    assert curve.mean == pytest.approx(
+        np.bincount(window, episodes["reward"]) / np.bincount(window)
+    )
+
+
+def test_a_recording_holds_every_waking_spike_and_changes_nothing(recorded, tmp_path):
+    plain, recording = train(load_config(POLE, ["steps=400"]), tmp_path).state(), recorded.recording
+    np.testing.assert_equal(recorded.state(), plain)
+    assert plain["brain.signals.dreamt_steps"] > 0
+    last_spike = plain["brain.health.last_spike"]  # in the brain's steps of 5 ms
+    spikes = recording["motor"]
+    last = [spikes["time"][spikes["neuron"] == i].max() for i in np.unique(spikes["neuron"])]
+    motor = last_spike[-recording.about["motor"]["size"] :]
+    assert last == pytest.approx((motor[motor >= 0] + 1) * 0.005)
+    assert [end for _, end in recording.episodes()][:-1] == [
+        end for end in recorded.episodes()["step"] if end < 400
+    ]
+    assert recording["commands"]["step"].tolist() == [*range(1, 401)]
+
+
+def test_its_trials_are_recorded_with_the_same_figures(recorded, tmp_path):
+    figures = evaluate(recorded, 2, record="motor", out=tmp_path / "trials")
+    assert figures == evaluate(recorded, 2)
+    assert figures["network"]["saturated"] < 1
+    lengths = [last - first + 1 for first, last in Recording(tmp_path / "trials").episodes()]
+    assert np.mean(lengths) == figures["frozen"]["mean_return"]  # the pole pays 1 a step
+    train = Recording(tmp_path / "trials").to_neo().segments[0].spiketrains[0]
+    assert float(train.t_stop) == pytest.approx(lengths[0] * 0.05)
 
 
 def test_a_lesion_reaches_its_trials(tmp_path):

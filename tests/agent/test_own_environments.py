@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from ballhound import Run, evaluate, load_config, resume, train
-from ballhound.gym.life import GymLife
+from ballhound.life import Life
 from ballhound.sweep.plan import read_sweep
 from ballhound_core.errors import BallhoundError, InputError
 from brain import Agent
@@ -110,7 +110,7 @@ def test_the_robots_own_environment_resumes_exactly():
 
 def test_a_life_leaves_the_callers_generators_and_registry_alone():
     before = random.getstate(), np.random.get_state(), dict(gymnasium.registry)  # noqa: NPY002
-    lives = [GymLife(load_config("gym:rooms:Globals-v0", [f"seed={seed}"])) for seed in (1, 2)]
+    lives = [Life(load_config("gym:rooms:Globals-v0", [f"seed={seed}"])) for seed in (1, 2)]
     assert lives[0].obs != lives[1].obs
     np.testing.assert_equal((random.getstate(), np.random.get_state(), gymnasium.registry), before)  # noqa: NPY002
 
@@ -131,7 +131,7 @@ def test_one_that_does_not_repeat_is_not_resumed(caplog):
 
 
 def test_the_bounds_that_a_clip_hides_are_used():
-    assert GymLife(load_config("gym:rooms:Clipped-v0")).agent.action_space.high == 3
+    assert Life(load_config("gym:rooms:Clipped-v0")).agent.action_space.high == 3
 
 
 def test_arguments_and_wrappers_take_effect_and_keep_their_types():
@@ -169,14 +169,14 @@ def test_a_sweep_keeps_its_own_copy(rooms, cli):
     assert [result["frozen"]["mean_return"] for result in results] == [20, 30]
     jobs = read_sweep(Path("s.yaml"), Path("s"))
     rooms.write_text(ROOMS.replace("return self.wage", "return 0"))
-    (life := GymLife(jobs[0].config)).advance(1)
+    (life := Life(jobs[0].config)).advance(1)
     assert life.reward == 2
     assert "other settings (gym)" in cli("sweep", "s.yaml", "--out=s").stderr
 
 
 def test_a_saved_agent_is_evaluated_and_starts_a_life(cli):
     run = train(load_config("gym:CartPole-v1", ["steps=300", "brain.snn.hidden=200"]), "run")
-    (life := GymLife(run.config)).restore(run.state())
+    (life := Life(run.config)).restore(run.state())
     life.agent.save("agent.npz")
     said = cli("eval", "agent.npz", "--world=gym:CartPole-v1", "--trials=3", "--json").stdout
     assert json.loads(said)["frozen"] == evaluate(run, 3)["frozen"]

@@ -164,7 +164,7 @@ def test_an_unstable_step_is_counted_and_told(tmp_path, caplog, monkeypatch):
         life.simulation.data.qvel[0] = np.nan
         return life
 
-    monkeypatch.setattr(training, "new_life", exploding)
+    monkeypatch.setattr(training, "Life", exploding)
     state = train(load_config(overrides=["steps=100"]), tmp_path).checkpoints.load()
     assert (state["tally.unstable"], state["tally.episodes"]) == (1, 1)
     assert np.isfinite(state["brain.hidden_to_motor.synapses.weight"]).all()

@@ -23,7 +23,7 @@ def test_the_curve_counts_every_frame_even_of_a_thinned_log(shoved, thinned):
         assert curve.near == pytest.approx(
             [near[(a < steps) & (steps <= b)].mean() for a, b in windows]
         )
-        assert curve.near_so_far == pytest.approx([near[steps <= b].mean() for b in curve.steps])
+        assert curve.mean_so_far == pytest.approx([near[steps <= b].mean() for b in curve.steps])
         assert np.ptp(curve.near) > 0
 
 
@@ -62,7 +62,7 @@ def test_a_missing_part_leaves_a_gap(shoved, tmp_path):
     inside = (bins.edges[:-1] >= first - 1) & (bins.edges[1:] <= last)
     assert np.isnan(bins.mean).tolist() == inside.tolist()
     assert (
-        learning_curve(run).near_so_far.tolist() == learning_curve(shoved).near_so_far[1:].tolist()
+        learning_curve(run).mean_so_far.tolist() == learning_curve(shoved).mean_so_far[1:].tolist()
     )
 
 

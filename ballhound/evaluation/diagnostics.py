@@ -1,14 +1,15 @@
-"""How good a run's world model is: its error beside copying, and what its poses hold."""
+"""What a run's world model and sight encoder have learned, judged on the end of its log."""
 
 import logging
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 
 from ballhound.runs.folder import Run
 from ballhound_core.errors import InputError
+from ballhound_core.eye import EYE, HALF_VIEW
 from ballhound_core.records import section
 from ballhound_core.storage.archives import DamagedError
 from brain.assembly import BrainAssembly
@@ -17,7 +18,7 @@ from brain.pra.model import poses
 from brain.robot.error_history import ErrorHistory
 from brain.robot.world_model import NEAREST, RobotWorldModel, model_observations
 
-POSE_ROWS = 5000
+POSE_ROWS, CODE_ROWS = 5000, 10_000
 SEEN = ("episode", "speed", "turn_rate", "believed_distance", "believed_bearing")
 
 
@@ -25,7 +26,7 @@ def world_model_figures(
     run: Run, state: Mapping[str, np.ndarray], assembly: BrainAssembly
 ) -> dict[str, Any]:
     """Errors are means over the last third of the life. What the log cannot tell is left out."""
-    if not assembly.settings.world_model.enabled:
+    if not isinstance(assembly.parts.get("world_model"), RobotWorldModel):
         return {}
     model, history = assembly.part(RobotWorldModel).model, assembly.part(ErrorHistory)
     history.restore(history.export() | section("brain.errors", state))
@@ -33,13 +34,42 @@ def world_model_figures(
     figures |= history.last_third()
     sighted = run.config.world.ball and "sighting" in run.config.world.senses.values()
     if sighted and assembly.settings.world_model == run.config.brain.world_model:
-        try:
-            figures |= _pose_diagnostics(run, assembly, state["tally.steps"].item())
-        except DamagedError as error:
-            logging.getLogger("ballhound").warning("The pose diagnostics are left out: %s", error)
-        except InputError:  # the log is too short to split into episodes
-            pass
+        figures |= _from_log("pose", _pose_diagnostics, run, assembly, state["tally.steps"].item())
     return figures
+
+
+def vision_figures(run: Run, assembly: BrainAssembly, lived: int) -> dict[str, float]:
+    seeing = "code" in assembly.signals and run.config.world.ball
+    return _from_log("code's", _code_diagnostics, run, assembly, lived) if seeing else {}
+
+
+def _from_log(what: str, diagnostics: Callable[..., dict], *arguments: Any) -> dict[str, float]:
+    try:
+        return diagnostics(*arguments)
+    except DamagedError as error:
+        logging.getLogger("ballhound").warning(f"The {what} diagnostics are left out: {error}")
+    except InputError:  # the log is too short to split into episodes
+        pass
+    return {}
+
+
+def _code_diagnostics(run: Run, assembly: BrainAssembly, lived: int) -> dict[str, float]:
+    """The label is the target's place while it is in view, or else 0."""
+    names = [f"code_{i}" for i in range(assembly.signals.view("code").size)]
+    wanted = [*names, "episode", "distance", "bearing"]
+    frames = run.frames(wanted, steps=(0, lived), last=CODE_ROWS)
+    train, held_out = split_by_episode(frames["episode"])
+    codes = np.column_stack([frames[name] for name in names])
+    place = frames["distance"] * np.exp(1j * frames["bearing"])
+    place *= abs(np.angle(place - complex(*EYE[:2]))) < HALF_VIEW
+    labels = np.c_[place.real, place.imag]
+    found = diagnose(codes[train], labels[train], codes[held_out], labels[held_out])
+    return {
+        "spread": max(found.spread),
+        "variance_penalty": found.V,
+        "covariance": found.C,
+        "place_explained": found.explained,
+    }
 
 
 def _pose_diagnostics(run: Run, assembly: BrainAssembly, lived: int) -> dict[str, float]:
