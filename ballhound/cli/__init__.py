@@ -16,20 +16,24 @@ from pathlib import Path
 import click
 
 from ballhound.evaluation.results import TRIALS, result_rows
-from ballhound.instruments.command import export
 from ballhound.latent.command import latent
 from ballhound.life.stopping import Stopped
 from ballhound.replay.command import replay
 from ballhound.report.command import report
 from ballhound.sweep.command import bench, sweep
 from ballhound.terminal.messages import show_messages
-from ballhound.terminal.options import overrides_option, trust_option, world_option
+from ballhound.terminal.options import (
+    FILE,
+    PATH,
+    jobs_option,
+    overrides_option,
+    trust_option,
+    world_option,
+)
 from ballhound_core.errors import BallhoundError, InputError
 
-PATH = click.Path(path_type=Path)
 
-
-@click.group(commands=[bench, export, latent, replay, report, sweep])
+@click.group(commands=[bench, latent, replay, report, sweep])
 @click.version_option(package_name="ballhound")
 def ballhound() -> None:
     """A Go2 with a spiking brain that learns to find a ball and stay with it."""
@@ -118,7 +122,7 @@ def train(
     help="Record a population, projection or signal in the trials. Repeatable.",
 )
 @click.option("--out", type=PATH, metavar="DIR", help="A new folder for that recording.")
-@click.option("--jobs", type=click.IntRange(1, 1024), metavar="N", help="[default: one a core]")
+@jobs_option
 @world_option
 @trust_option
 def eval_(
@@ -161,6 +165,19 @@ def eval_(
             click.echo(json.dumps(figures, allow_nan=False))
     else:
         _print_results([printable(path) for path in runs], list(evaluations))
+
+
+@ballhound.command()
+@click.argument("path", metavar="RUN", type=PATH)
+@click.option("--nir", "file", required=True, type=FILE, help="The .nir file to write.")
+@trust_option
+def export(path: Path, file: Path, trust: bool) -> None:
+    """Write the frozen network for neuromorphic tools. RUN may be a saved brain."""
+    from ballhound.instruments.to_nir import export_nir
+    from ballhound.runs.saved_brain import open_run
+
+    beside = export_nir(open_run(path, trust), file)
+    click.echo(f"Wrote {file}, and its input coding and readout in {beside}.")
 
 
 def _print_results(names: list[str], evaluations: list[dict]) -> None:

@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 
 from ballhound.config.gym import Arguments, GymId, Wrappers
 from ballhound.config.open_fields import DESCRIPTIONS, is_open, updated
-from ballhound.config.recording import RecordSettings
+from ballhound.config.run import RunSettings
 from ballhound.config.yaml_file import as_text, parse_value, read_mapping, to_text
 from ballhound_core.code.choice import Names, choices, map_choices
 from ballhound_core.code.sources import is_stored
@@ -43,19 +43,6 @@ GYM = "gym:"
 ONE_WORLD = NotInTrials("a run has one environment")
 # The defaults of a life in a Gymnasium environment.
 AS_AGENT: dict[str, Any] = {"steps": 25_000, "brain": DIFFERENCES}
-
-
-class RunSettings(Settings):
-    log_every: int = Field(default=1, ge=1, le=10**6)
-    """Log one frame in this many. The metrics still count every frame."""
-    checkpoint_every: int = Field(default=50_000, ge=10, le=10**6)
-    """Steps between checkpoints."""
-    keep: int = Field(default=16, ge=3, le=10_000)
-    """Checkpoints kept: the first, the last two, and others spread over the life."""
-    record: dict[str, RecordSettings] = {}
-    """Populations, projections and signals to record: see [instruments](instruments.md)."""
-    tensorboard: bool = False
-    """Also write scalars for TensorBoard. It needs the `tensorboard` extra."""
 
 
 class Config(Settings):

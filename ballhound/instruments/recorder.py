@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ballhound.config.recording import RecordSettings
+from ballhound.config.run import RecordSettings
 from ballhound.instruments.catalogue import Source, catalogue
 from ballhound.instruments.probes import Clock, SpikeProbe, Tap, ValueProbe
 from ballhound.instruments.recording import ABOUT, EPISODES, FORMAT, SYNAPSES

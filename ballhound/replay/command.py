@@ -9,7 +9,12 @@ import click
 from click.core import ParameterSource
 
 from ballhound.replay import FASTEST, SLOWEST
-from ballhound.terminal.options import trust_option, world_option
+from ballhound.terminal.options import (
+    FILE,
+    PATH,
+    trust_option,
+    world_option,
+)
 from ballhound_core.errors import InputError
 from ballhound_core.settings import MAX_STEPS
 
@@ -61,7 +66,7 @@ def _number(name: str, default: float, low: float, high: float, help: str) -> An
 
 
 @click.command(context_settings={"show_default": True})
-@click.argument("path", metavar="RUN", type=click.Path(path_type=Path))
+@click.argument("path", metavar="RUN", type=PATH)
 @click.option("--steps", metavar="FIRST:LAST", callback=_steps, help="Either end may be left out.")
 @click.option("--episode", type=click.IntRange(0), metavar="N", help="One episode; 0 is the first.")
 @click.option("--streak", is_flag=True, help="The longest stay near the ball.")
@@ -71,9 +76,7 @@ def _number(name: str, default: float, low: float, high: float, help: str) -> An
 @click.option(
     "--port", type=click.IntRange(1, 65535), metavar="N", help="By default, 8080 or the next free."
 )
-@click.option(
-    "--video", type=click.Path(dir_okay=False, path_type=Path), help="Write an .mp4 or a .gif."
-)
+@click.option("--video", type=FILE, help="Write an .mp4 or a .gif.")
 @click.option("--panel", is_flag=True, help="Add spikes, task PE and distance to the video.")
 @click.option("--before-after", is_flag=True, help="Film the newborn beside the frozen brain.")
 @click.option("--size", default="640x480", metavar="WxH", callback=_size, help="Of each pane.")

@@ -13,18 +13,7 @@ import numpy as np
 from ballhound_core.errors import BallhoundError, InputError
 from ballhound_core.storage.files import replacing
 
-MP4 = (
-    "-c:v",
-    "libx264",
-    "-preset",
-    "veryfast",
-    "-crf",
-    "20",
-    "-pix_fmt",
-    "yuv420p",
-    "-movflags",
-    "+faststart",
-)
+H264 = ("-c:v", "libx264", "-preset", "veryfast", "-crf", "20", "-pix_fmt", "yuv420p")
 GIF_COLOURS = 32
 
 
@@ -44,7 +33,9 @@ def encode(pictures: Iterator[np.ndarray], path: Path, fps: float) -> None:
         raw_input, pictures = (*raw, "-i", "-"), chain([first], pictures)
         out = Path(file.name).absolute()  # ffmpeg reads a relative name with a colon as a URL
         if path.suffix.lower() == ".mp4":
-            _ffmpeg(*raw_input, *MP4, "-f", "mp4", out, pictures=pictures)
+            _ffmpeg(
+                *raw_input, *H264, "-movflags", "+faststart", "-f", "mp4", out, pictures=pictures
+            )
             return
         # A palette needs every frame. In one pass, ffmpeg would hold them all in memory.
         with tempfile.TemporaryDirectory() as folder:

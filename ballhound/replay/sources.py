@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, NamedTuple, cast
 
 import mujoco
 import numpy as np
@@ -58,11 +58,12 @@ def _named(phase: Any) -> str:
     return next((name for i, name in enumerate(PHASES) if np.array_equal(phase, i)), "")
 
 
-class Source(Protocol):
-    model: mujoco.MjModel
-    viewfinder: Viewfinder | None
+class Source:
+    def __init__(self, simulation: Simulation) -> None:
+        self.model, self.viewfinder = simulation.shown_model(), Viewfinder.of(simulation.settings)
 
-    def at(self, step: float) -> Moment: ...
+    def at(self, step: float) -> Moment:
+        raise NotImplementedError
 
 
 def recorded(run: Run, stretch: Stretch) -> Source:
@@ -71,10 +72,9 @@ def recorded(run: Run, stretch: Stretch) -> Source:
     return Logged(run) if dense else Relived(run)
 
 
-class Logged:
+class Logged(Source):
     def __init__(self, run: Run) -> None:
-        self.model = Simulation(run.config.task).shown_model()
-        self.viewfinder = Viewfinder.of(run.config.task)
+        super().__init__(Simulation(run.config.task))
         self._run, self._pose_names = run, pose_columns(self.model)
         self._start = -1
         self._block: Columns = {}
@@ -107,12 +107,11 @@ class Logged:
         return self._block
 
 
-class Relived:
+class Relived(Source):
     """Exact at every step, but going back means starting again from a checkpoint."""
 
     def __init__(self, run: Run, listener: Listener | None = None) -> None:
-        self.model = Simulation(run.config.task).shown_model()
-        self.viewfinder = Viewfinder.of(run.config.task)
+        super().__init__(Simulation(run.config.task))
         self._run, self._listener = run, listener
         self._now: Moment | None = None
 
@@ -140,12 +139,12 @@ class Relived:
             yield moment
 
 
-class Live:
+class Live(Source):
     """A life that goes on as it is watched."""
 
     def __init__(self, life: RobotLife) -> None:
-        self.life, self.model = life, life.simulation.shown_model()
-        self.viewfinder = Viewfinder.of(life.config.task)
+        super().__init__(life.simulation)
+        self.life = life
         self.pull: np.ndarray | None = None  # where the mouse holds the ball
         life.advance(0)  # compile before the clock starts
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ballhound.terminal.options import trust_option
+from ballhound.terminal.options import FILE, PATH, figures_option, trust_option
 from ballhound_core.errors import InputError
 from ballhound_core.storage.files import make_folder
 
@@ -13,18 +13,9 @@ MAX_RUNS = 8  # one for each colour of the palette
 
 
 @click.command()
-@click.argument("paths", metavar="RUN...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option(
-    "--out",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="The page.  [default: report.html in the first RUN]",
-)
-@click.option(
-    "--figures",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Also save each figure here: as vectors, as a PNG, and its numbers as CSV.",
-)
+@click.argument("paths", metavar="RUN...", nargs=-1, required=True, type=PATH)
+@click.option("--out", type=FILE, help="The page.  [default: report.html in the first RUN]")
+@figures_option
 @click.option(
     "--format",
     "suffix",

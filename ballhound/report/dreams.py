@@ -1,47 +1,68 @@
 """A frozen robot's path beside the one that its model dreams, from the same commands."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from ballhound.life.loop import RobotLife
+from ballhound.report.paths import BALL, SEARCH, START
+from ballhound.report.study import Study
+from ballhound.report.style import ORANGE, key, legend, new_figure, wrapped
 from ballhound_core.schedule import run
 from ballhound_core.settings import STEP_SECONDS
-from brain.assembly import new_episode
+from brain.assembly import BrainAssembly, new_episode
 from brain.perception.experience import Experience
 from brain.perception.statistics import moved
 
 BEARINGS = np.radians([30, 120, 210, 300])
 SECONDS = 4.0
 DRAWN = ("turn_rate", "ball_distance", "ball_heading")
+CAPTION = (
+    f"The frozen robot's first {SECONDS:g} s from four starts, seen from the ball, and what its "
+    "world model dreams from the same start and commands, with no look at the world on the way."
+)
+REAL = SEARCH | {"label": "real"}
+DREAMT: dict[str, Any] = {"color": ORANGE, "linewidth": 1.1, "linestyle": "--", "label": "dreamt"}
 
 
-@dataclass(frozen=True)
-class Dream:
-    """The robot's x and y at each tick, m, with the ball at the origin."""
-
-    real: np.ndarray
-    dreamt: np.ndarray
+def applies(study: Study) -> bool:
+    """The brain must have a model that hears the sighting."""
+    brain = study.life.assembly
+    return study.config.world.ball and "experience" in brain.parts and {*DRAWN} <= {*_heard(brain)}
 
 
-def dream_beside_life(life: RobotLife) -> list[Dream]:
-    """None unless the brain has a model that hears the sighting."""
-    names = [channel.signal for channel in life.assembly.anatomy.channels]
-    if not (
-        life.config.world.ball and "experience" in life.assembly.parts and {*DRAWN} <= {*names}
-    ):
-        return []
-    experience, drawn = life.assembly.part(Experience), [names.index(name) for name in DRAWN]
-    rested, dreams = life.assembly.export(), []
-    seconds = life.config.brain.world_model.tick_steps * STEP_SECONDS
-    for bearing in BEARINGS:
-        real, commands = _lived(life, experience, bearing, round(SECONDS / seconds))
-        with life.assembly.explaining():
-            dreamt = _dreamt(experience, real[0], commands[1:])
-        dreams.append(Dream(*(_path(rows[:, drawn], seconds) for rows in (real, dreamt))))
-        life.assembly.restore(rested)
-    return dreams
+def draw(studies: Sequence[Study]) -> Figure:
+    figure, [row] = new_figure(3.6, 1, len(studies), sharex=True, sharey=True)
+    for axes, study in zip(row, studies, strict=True):
+        for bearing in BEARINGS:
+            real, dreamt = _both_paths(study.life, bearing)
+            axes.plot(*real.T, **REAL)
+            axes.plot(*dreamt.T, **DREAMT)
+            axes.plot(*real[0], label="start", **START)
+        axes.plot(0, 0, label="ball", **BALL)
+        axes.set(title=wrapped(study.name), xlabel="x (m)", aspect="equal")
+    row[0].set(ylabel="y (m)")
+    legend(figure, [key("start", **START), key(**REAL), key(**DREAMT), key("ball", **BALL)])
+    return figure
+
+
+def _heard(brain: BrainAssembly) -> list[str]:
+    return [channel.signal for channel in brain.anatomy.channels]
+
+
+def _both_paths(life: RobotLife, bearing: float) -> list[np.ndarray]:
+    """The real one and the dreamt: x and y at each tick, m, with the ball at the origin."""
+    brain, seconds = life.assembly, life.config.brain.world_model.tick_steps * STEP_SECONDS
+    experience, rested = brain.part(Experience), brain.export()
+    real, commands = _lived(life, experience, bearing, round(SECONDS / seconds))
+    with brain.explaining():
+        dreamt = _dreamt(experience, real[0], commands[1:])
+    brain.restore(rested)
+    drawn = [_heard(brain).index(name) for name in DRAWN]
+    return [_path(rows[:, drawn], seconds) for rows in (real, dreamt)]
 
 
 def _lived(life: RobotLife, part: Experience, bearing: float, ticks: int) -> tuple[np.ndarray, ...]:

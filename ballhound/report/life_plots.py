@@ -13,7 +13,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ballhound.life.metrics import FRAME_STEPS, LONG_STREAK, NEAR
 from ballhound.report.numbers import stands_for
-from ballhound.report.study import RobotStudy, Study
+from ballhound.report.study import Study
 from ballhound.report.style import (
     BLACK,
     BLUE,
@@ -30,7 +30,7 @@ from ballhound.report.style import (
 from ballhound_core.settings import STEP_SECONDS
 from worlds.manners import PHASES
 
-Shown = Sequence[RobotStudy]
+Shown = Sequence[Study]
 
 UNCLIPPED: dict[str, Any] = {"clip_on": False, "in_layout": False, "zorder": 3}  # shows at zero
 FROZEN: dict[str, Any] = {"marker": "*", "markersize": 9, "fillstyle": "none", "linestyle": ""}
@@ -41,7 +41,7 @@ PHASE_COLOURS = (BLUE, GREEN, VERMILION)
 STREAKS = LinearSegmentedColormap.from_list("streaks", ["white", GREEN])
 
 
-def learning(studies: Sequence[Study]) -> Figure:
+def learning(studies: Shown) -> Figure:
     figure, [(windows, so_far)] = new_figure(2.7, 1, 2, sharey=True)
     score = studies[0].score
     scale, limits = (100, (0, 100)) if score.percent else (1, None)
@@ -62,9 +62,10 @@ def learning(studies: Sequence[Study]) -> Figure:
 def phases(studies: Shown) -> Figure:
     figure, grid = new_figure(0.9 + 1.2 * len(studies), len(studies), sharex=True)
     for [axes], study in zip(grid, studies, strict=True):
-        table = np.full((len(study.frozen), max(len(t.phase) for t in study.frozen)), np.nan)
-        for row, track in zip(table, study.frozen, strict=True):
-            row[: len(track.phase)] = track.phase
+        trials = [trial.frames["phase"] for trial in study.trials]
+        table = np.full((len(trials), max(map(len, trials))), np.nan)
+        for row, phase in zip(table, trials, strict=True):
+            row[: len(phase)] = phase
         edges = np.arange(table.shape[1] + 1) * FRAME_STEPS * STEP_SECONDS
         cells = {"cmap": ListedColormap(PHASE_COLOURS), "vmin": 0, "vmax": 2, "rasterized": True}
         axes.pcolormesh(edges, np.arange(len(table) + 1) + 0.5, table, label="phase", **cells)
@@ -112,7 +113,8 @@ def health(studies: Shown) -> Figure:
     fastest = max(study.stretch.rates.max(initial=1) for study in studies)
     for study in studies:
         _histogram(rates, study, study.stretch.rates, np.linspace(0, fastest, 21))
-        _histogram(weights, study, 100 * study.weights.clip(-1, 1), np.linspace(-100, 100, 42))
+        shares = study.life.assembly.weight_shares().clip(-1, 1)
+        _histogram(weights, study, 100 * shares, np.linspace(-100, 100, 42))
     rates.set(xlabel="Final firing rate (Hz)", ylabel="Neurons (%)")
     weights.set(xlabel="Final weight (% of bound)", ylabel="Plastic synapses (%)")
     legend(figure, _run_keys(studies))
@@ -146,7 +148,7 @@ def _trend(
     _step_axes(studies, axes)
 
 
-def _histogram(axes: Axes, study: RobotStudy, values: np.ndarray, edges: np.ndarray) -> None:
+def _histogram(axes: Axes, study: Study, values: np.ndarray, edges: np.ndarray) -> None:
     shares = 100 * np.histogram(values, edges)[0] / len(values)
     axes.stairs(shares, edges, linewidth=1.2, label=study.name, **line_style(study.index))
 
@@ -156,10 +158,10 @@ def _lone(values: np.ndarray) -> str:
     return "." if np.isfinite(values).sum() == 1 else ""
 
 
-def _step_axes(studies: Sequence[Study], *panels: Axes) -> None:
+def _step_axes(studies: Shown, *panels: Axes) -> None:
     for axes in panels:
         step_axis(axes, max(study.lived for study in studies), studies[0].score.step_label)
 
 
-def _run_keys(studies: Sequence[Study]) -> list[Artist]:
+def _run_keys(studies: Shown) -> list[Artist]:
     return [key(study.name, **line_style(study.index)) for study in studies]

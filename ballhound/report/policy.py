@@ -1,12 +1,17 @@
 """What a frozen spiking network commands, for a ball held at each bearing and distance."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from ballhound.life.loop import RobotLife
+from ballhound.report.study import Study
+from ballhound.report.style import new_figure, wrapped
 from ballhound_core.schedule import carry, run
+from ballhound_core.settings import STEP_SECONDS
 from brain.assembly import new_episode
 
 BEARING_EDGES = np.linspace(-180, 180, 25)  # degrees, left positive
@@ -14,6 +19,12 @@ DISTANCE_EDGES = np.geomspace(0.35, 6, 11)  # m
 BEARINGS = (BEARING_EDGES[:-1] + BEARING_EDGES[1:]) / 2
 DISTANCES = np.sqrt(DISTANCE_EDGES[:-1] * DISTANCE_EDGES[1:])
 SETTLE_STEPS, MEASURE_STEPS = 40, 100
+CAPTION = (
+    "What the frozen spiking network commands when it is shown a ball at each place, with the body "
+    f"at rest: the mean over {MEASURE_STEPS * STEP_SECONDS:g} s, after "
+    f"{SETTLE_STEPS * STEP_SECONDS:g} s to settle. Bearing is as the robot sees it, and commands "
+    "are before the proximity brake. Blue on the left and red on the right is turning to the ball."
+)
 
 
 @dataclass(frozen=True)
@@ -41,3 +52,40 @@ def measure_policy(life: RobotLife) -> Policy:
     turn, speed = np.transpose(commands).reshape(2, len(DISTANCES), len(BEARINGS))
     cpg = life.config.brain.cpg
     return Policy(speed * np.where(speed > 0, cpg.top_speed, cpg.max_reverse), turn * cpg.max_turn)
+
+
+def applies(study: Study) -> bool:
+    """The network must hear the sighting alone."""
+    return study.config.world.ball and not study.config.brain.has_senses
+
+
+def draw(studies: Sequence[Study]) -> Figure:
+    figure, grid = new_figure(1 + 1.9 * len(studies), len(studies), 2, sharex=True, sharey=True)
+    policies = [measure_policy(study.life) for study in studies]
+    max_turn = max(study.config.brain.cpg.max_turn for study in studies)
+    top_speed = max(study.config.brain.cpg.top_speed for study in studies)
+    least_speed = min(0, *(policy.speed.min() for policy in policies))
+    cells = BEARING_EDGES, DISTANCE_EDGES
+    seamless = {"edgecolors": "face", "linewidth": 0.6}
+    for (left, right), study, policy in zip(grid, studies, policies, strict=True):
+        turn = left.pcolormesh(
+            *cells, policy.turn, cmap="RdBu", vmin=-max_turn, vmax=max_turn, **seamless
+        )
+        speed = right.pcolormesh(
+            *cells, policy.speed, cmap="viridis", vmin=least_speed, vmax=top_speed, **seamless
+        )
+        turn.set_label("turn command (rad/s)")
+        speed.set_label("speed command (m/s)")
+        left.set(title=wrapped(study.name), ylabel="Ball's distance (m)", yscale="log")
+    left.set(xlim=(180, -180), xticks=range(-180, 181, 90))  # the robot's left on the page's left
+    left.set_yticks([0.5, 1, 2, 4], ["0.5", "1", "2", "4"])
+    left.minorticks_off()
+    for axes, mesh, label in (
+        (left, turn, "Turn command (rad/s, left positive)"),
+        (right, speed, "Speed command (m/s)"),
+    ):
+        axes.set(xlabel="Ball's bearing (°, left positive)")
+        bar = figure.colorbar(mesh, ax=axes, location="bottom", label=label, aspect=30, pad=0.04)
+        if mesh is turn:
+            bar.ax.invert_xaxis()
+    return figure

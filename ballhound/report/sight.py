@@ -1,16 +1,14 @@
 """What the robot sees in a frozen trial, beside what it does."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ballhound.evaluation.trials import Trial
 from ballhound.life.logger import pose_columns
-from ballhound.life.loop import RobotLife
 from ballhound.life.metrics import FRAME_STEPS
+from ballhound.report.study import Study
 from ballhound.report.style import BLACK, BLUE, GREY, VERMILION, WIDTH, key, legend, wrapped
 from ballhound.runs.frame_log import Columns
 from ballhound_core.eye import HALF_VIEW
@@ -18,7 +16,7 @@ from ballhound_core.settings import STEP_SECONDS
 from sim.view.viewfinder import Viewfinder
 
 SECONDS, PICTURES = 5.0, 6
-SIGHT = (
+CAPTION = (
     f"The first {SECONDS:g} s of the frozen trial whose ball starts behind the robot. Above is the "
     "retina at the times marked: colour, and under it depth, nearer being lighter. Its rows crowd "
     "at the horizon. Below are the ball's true bearing, with the field of view shaded, the bearing "
@@ -26,44 +24,40 @@ SIGHT = (
 )
 
 
-@dataclass(frozen=True)
-class Glimpses:
-    name: str
-    frames: Columns
-    pictures: dict[float, np.ndarray]  # by time, s
+def applies(study: Study) -> bool:
+    return study.config.world.has("retina")
 
 
-def glimpses(name: str, life: RobotLife, trials: Sequence[Trial]) -> Glimpses | None:
-    if not (finder := Viewfinder.of(life.config.task)):
-        return None
-    count = round(SECONDS / (FRAME_STEPS * STEP_SECONDS))
-    frames = {key: column[:count] for key, column in trials[len(trials) // 2].frames.items()}
-    poses = np.column_stack([frames[key] for key in pose_columns(life.simulation.model)])
+def _pictures(study: Study, frames: Columns) -> dict[float, np.ndarray]:
+    """By time, s."""
+    finder = Viewfinder(study.config.task)
+    poses = np.column_stack([frames[key] for key in pose_columns(study.life.simulation.model)])
     rows = np.linspace(0, len(poses) - 1, 2 * PICTURES + 1).astype(int)[1::2]
-    steps = frames["step"][rows].tolist()
-    pictures = [finder.picture(pose, step) for pose, step in zip(poses[rows], steps, strict=True)]
-    return Glimpses(
-        name, frames, dict(zip(np.multiply(steps, STEP_SECONDS), pictures, strict=True))
-    )
+    moments = zip(poses[rows], frames["step"][rows].tolist(), strict=True)
+    return {step * STEP_SECONDS: finder.picture(pose, step) for pose, step in moments}
 
 
-def sight(runs: Sequence[Glimpses]) -> Figure:
+def draw(runs: Sequence[Study]) -> Figure:
     figure = Figure(figsize=(WIDTH, 0.3 + 3.3 * len(runs)), layout="constrained")
     grid = figure.add_gridspec(3 * len(runs), PICTURES, height_ratios=(1, 1.1, 0.8) * len(runs))
+    count = round(SECONDS / (FRAME_STEPS * STEP_SECONDS))
     for i, run in enumerate(runs):
-        for column, (time, picture) in enumerate(run.pictures.items()):
+        behind = run.trials[len(run.trials) // 2]
+        frames = {name: column[:count] for name, column in behind.frames.items()}
+        pictures = _pictures(run, frames)
+        for column, (time, picture) in enumerate(pictures.items()):
             axes = figure.add_subplot(grid[3 * i, column])
             axes.imshow(picture, interpolation="none", label=f"retina at {time:g} s")
             axes.set_title(f"{wrapped(run.name)}\n" * (column == 0) + f"{time:.1f} s")
             axes.set_axis_off()
-        _traces(run, *(figure.add_subplot(grid[3 * i + row, :]) for row in (1, 2)))
+        _traces(frames, pictures, *(figure.add_subplot(grid[3 * i + row, :]) for row in (1, 2)))
     lines = {"ball": VERMILION, "attended": BLACK, "turn": BLUE, "speed": GREY}
     legend(figure, [key(label, color=colour) for label, colour in lines.items()])
     return figure
 
 
-def _traces(run: Glimpses, bearings: Axes, commands: Axes) -> None:
-    frames, view = run.frames, np.degrees(HALF_VIEW)
+def _traces(frames: Columns, marked: Iterable[float], bearings: Axes, commands: Axes) -> None:
+    view = np.degrees(HALF_VIEW)
     times = frames["step"] * STEP_SECONDS
     bearings.axhspan(-view, view, color="0.93", linewidth=0)
     bearings.plot(times, np.degrees(frames["bearing"]), ".", color=VERMILION, label="ball")
@@ -75,5 +69,5 @@ def _traces(run: Glimpses, bearings: Axes, commands: Axes) -> None:
     commands.set(ylim=(-1.1, 1.1), ylabel="Command", xlabel="Time (s)")
     for axes in (bearings, commands):
         axes.set(xlim=(0, SECONDS))
-        for time in run.pictures:
+        for time in marked:
             axes.axvline(time, color="0.8", linewidth=0.6, zorder=0.9)

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from ballhound.report.numbers import stands_for
 from ballhound.report.stretch import STRETCH_SECONDS, STRETCH_STEPS, Stretch
-from ballhound.report.study import RobotStudy
+from ballhound.report.study import Study
 from ballhound.report.style import (
     BLACK,
     BLUE,
@@ -39,7 +39,7 @@ RATE_STEPS = 20
 DIAGONALS = {"FL": BLUE, "RR": BLUE, "FR": ORANGE, "RL": ORANGE}
 
 
-def spikes(studies: Sequence[RobotStudy]) -> Figure:
+def spikes(studies: Sequence[Study]) -> Figure:
     count = len(studies)
     figure, grid = new_figure(
         0.6 + 3.6 * count, 2 * count, height_ratios=[3, 1] * count, sharex=True
@@ -82,7 +82,7 @@ def _raster(axes: Axes, stretch: Stretch) -> None:
     axes.set(ylim=(top - 0.1, -0.1))
 
 
-def footfalls(studies: Sequence[RobotStudy]) -> Figure:
+def footfalls(studies: Sequence[Study]) -> Figure:
     figure, grid = new_figure(0.7 + 1.05 * len(studies), len(studies), sharex=True)
     for [axes], study in zip(grid, studies, strict=True):
         draw_stance(axes, study.stretch.stance)
@@ -105,7 +105,7 @@ def draw_stance(axes: Axes, stance: np.ndarray) -> None:
     axes.set(ylim=(len(LEGS) - 0.5, -0.5))
 
 
-def _time_axis(axes: Axes, study: RobotStudy) -> None:
+def _time_axis(axes: Axes, study: Study) -> None:
     axes.set(title=f"{wrapped(study.name)}, from step {study.lived:,}", xlim=(0, STRETCH_SECONDS))
     for time in study.stretch.restarts:
         axes.axvline(time, color=GREY, linestyle="--")

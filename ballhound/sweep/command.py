@@ -6,19 +6,12 @@ from typing import Any
 import click
 
 from ballhound.evaluation.results import TRIALS
-from ballhound.terminal.options import trust_option
+from ballhound.terminal.options import PATH, figures_option, jobs_option, trust_option
 from ballhound_core.code.trust import trusting
 from ballhound_core.errors import BallhoundError
 
 out_option = click.option(
-    "--out",
-    required=True,
-    metavar="DIR",
-    type=click.Path(path_type=Path),
-    help="Where the runs and results go.",
-)
-jobs_option = click.option(
-    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes.  [default: one a core]"
+    "--out", required=True, metavar="DIR", type=PATH, help="Where the runs and results go."
 )
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers."
@@ -26,16 +19,11 @@ scheduler_option = click.option(
 
 
 @click.command()
-@click.argument("file", metavar="SWEEP.yaml", type=click.Path(path_type=Path))
+@click.argument("file", metavar="SWEEP.yaml", type=PATH)
 @out_option
 @jobs_option
 @scheduler_option
-@click.option(
-    "--figures",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Also save each figure here: as SVG and PNG, and its numbers as CSV.",
-)
+@figures_option
 @trust_option
 def sweep(
     file: Path,
@@ -75,7 +63,7 @@ def sweep(
 
 
 @click.command()
-@click.argument("file", metavar="[SETTINGS.yaml]", required=False, type=click.Path(path_type=Path))
+@click.argument("file", metavar="[SETTINGS.yaml]", required=False, type=PATH)
 @out_option
 @click.option("--task", "tasks", multiple=True, metavar="NAME", help="Only this one. Repeatable.")
 @click.option("--seeds", type=click.IntRange(1, 500), default=10, show_default=True)

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ballhound.report.numbers import as_csv
 from ballhound.sweep.statistics import CONFIDENCE, Estimate, Results, estimate
 from ballhound.sweep.suite import SUITE
+from ballhound.sweep.tables import write_csv
 from ballhound_core.storage.files import write_text
 
 RESAMPLES = 10_000
@@ -72,7 +72,7 @@ def cells(row: dict[str, Any]) -> list[str]:
 
 
 def write_scores(out: Path, rows: list[dict[str, Any]]) -> None:
-    write_text(out / "bench.csv", as_csv([list(rows[0]), *(list(row.values()) for row in rows)]))
+    write_csv(out / "bench.csv", rows)
     lines = [HEADINGS, ["---"] * len(HEADINGS), *map(cells, rows)]
     escaped = ([re.sub(r"[|<\\]", r"\\\g<0>", cell) for cell in line] for line in lines)
     write_text(out / "bench.md", "".join(f"| {' | '.join(line)} |\n" for line in escaped))

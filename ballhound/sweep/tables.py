@@ -38,7 +38,7 @@ def write_runs(out: Path, results: Results) -> None:
         for arm, seeds in results.items()
         for seed, figures in sorted(seeds.items())
     ]
-    _write_csv(out / "runs.csv", runs)
+    write_csv(out / "runs.csv", runs)
 
 
 def write_summary(out: Path, summaries: Summaries) -> None:
@@ -51,7 +51,7 @@ def write_summary(out: Path, summaries: Summaries) -> None:
         for measure, by_arm in summaries.items()
         for arm, found in by_arm.items()
     ]
-    _write_csv(out / "summary.csv", arms)
+    write_csv(out / "summary.csv", arms)
 
 
 def _difference(found: Summary) -> dict[str, float]:
@@ -59,6 +59,6 @@ def _difference(found: Summary) -> dict[str, float]:
     return {f"difference_{name}": value for name, value in parts.items()}
 
 
-def _write_csv(path: Path, rows: Sequence[dict[str, Any]]) -> None:
+def write_csv(path: Path, rows: Sequence[dict[str, Any]]) -> None:
     columns = list({key: None for row in rows for key in row})
     write_text(path, as_csv([columns, *([row.get(key) for key in columns] for row in rows)]))

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 import ballhound
-from ballhound.report.study import study
+from ballhound.report.study import Study
 
 SHOVED = (
     "steps=21000",
@@ -78,4 +78,4 @@ def thinned(train):
 
 @pytest.fixture(scope="session")
 def learned(train):
-    return study(train("learned", "steps=100000"), "learned", 0)
+    return Study(train("learned", "steps=100000"), "learned", 0)

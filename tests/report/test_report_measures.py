@@ -7,7 +7,7 @@ import ballhound
 from ballhound.evaluation.trials import frozen_life
 from ballhound.report.curve import learning_curve
 from ballhound.report.history import read_history
-from ballhound.report.paths import EARLY_STEPS, early_tracks
+from ballhound.report.paths import EARLY_STEPS, early_tracks, frozen_tracks
 from ballhound.report.policy import BEARINGS, DISTANCES, measure_policy
 from ballhound.report.stretch import STRETCH_STEPS, record_stretch
 from ballhound.report.study import names
@@ -75,8 +75,9 @@ def test_early_paths_are_those_of_the_full_log(shoved, thinned):
 
 
 def test_frozen_paths_are_the_trials_of_the_table(learned):
-    near = sum((np.hypot(*(track.robot - track.ball).T) < 1).sum() for track in learned.frozen)
-    assert len(learned.frozen) == 20
+    tracks = frozen_tracks(learned)
+    near = sum((np.hypot(*(track.robot - track.ball).T) < 1).sum() for track in tracks)
+    assert len(tracks) == 20
     assert near / (20 * 500) == pytest.approx(learned.figures["frozen"]["near_fraction"], abs=1e-3)
 
 
@@ -85,7 +86,7 @@ def test_the_policy_turns_to_the_ball_only_after_learning(learned, shoved):
         aside = np.ix_((DISTANCES > 1.3) & (DISTANCES < 3), abs(abs(BEARINGS) - 80) < 50)
         return (policy.turn * np.sign(BEARINGS))[aside].mean()
 
-    assert towards(learned.policy) > 0.5
+    assert towards(measure_policy(learned.life)) > 0.5
     untaught = measure_policy(frozen_life(shoved.config, shoved.checkpoints.load()))
     assert abs(towards(untaught)) < 0.05
 

@@ -7,7 +7,7 @@ from ballhound.evaluation.trials import frozen_life, frozen_trials, summarise
 from ballhound.life.loop import Life
 from ballhound.replay.sources import Logged
 from ballhound.report.contents import plates
-from ballhound.report.study import study
+from ballhound.report.study import Study
 from ballhound_core import eye
 from ballhound_core.errors import InputError
 from brain import CognitiveBrain
@@ -154,5 +154,5 @@ def test_replay_and_report_show_what_it_saw(run):
     life.advance(4990)
     seen = life.simulation.signals.view("retina")[..., : eye.DEPTH]
     assert (abs(picture[: eye.ROWS] / 255 - seen) < 0.05).mean() > 0.9
-    figure = {plate.title: plate.figure for plate in plates([study(run, "a", 0)])}["Sight"]
+    figure = {plate.title: plate.figure for plate in plates([Study(run, "a", 0)])}["Sight"]
     assert len([axes for axes in figure.axes if axes.images]) == 6

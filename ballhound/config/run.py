@@ -1,3 +1,5 @@
+"""What a run writes as it goes."""
+
 from typing import Any, Self
 
 from pydantic import Field, model_validator
@@ -23,3 +25,16 @@ class RecordSettings(Settings):
         if self.first > self.last:
             raise ValueError("first must not exceed last")
         return self
+
+
+class RunSettings(Settings):
+    log_every: int = Field(default=1, ge=1, le=10**6)
+    """Log one frame in this many. The metrics still count every frame."""
+    checkpoint_every: int = Field(default=50_000, ge=10, le=10**6)
+    """Steps between checkpoints."""
+    keep: int = Field(default=16, ge=3, le=10_000)
+    """Checkpoints kept: the first, the last two, and others spread over the life."""
+    record: dict[str, RecordSettings] = {}
+    """Populations, projections and signals to record: see [instruments](instruments.md)."""
+    tensorboard: bool = False
+    """Also write scalars for TensorBoard. It needs the `tensorboard` extra."""
