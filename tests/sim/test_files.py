@@ -12,7 +12,7 @@ import mujoco
 import numpy as np
 import pytest
 
-import sim
+import sim.robot
 from ballhound import load_config, train
 from ballhound.life.loop import Life
 from ballhound_core import observation as at
@@ -21,7 +21,7 @@ from sim.envs.controls import tick
 from sim.simulation import Simulation
 from worlds.binding import PhysicsError
 
-GO2 = jinja2.Template(Path(sim.__file__).with_name("go2.xml.j2").read_text()).render()
+GO2 = jinja2.Template(Path(sim.robot.__file__).with_name("go2.xml.j2").read_text()).render()
 LIGHT = GO2.replace('damping="2"', 'damping="0.1"').replace("0.8 0.02 0.01", "0.4 0.02 0.01")
 ROBOT = '<include file="go2.xml"/>'
 FLOOR = '<geom name="floor" type="plane" size="0 0 1" conaffinity="1"/>'

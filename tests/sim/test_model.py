@@ -6,12 +6,12 @@ import mujoco
 import numpy as np
 import pytest
 
-import sim
+import sim.robot
 from ballhound import load_config
 from ballhound_core.errors import InputError
 from sim.simulation import Simulation
 
-GO2 = jinja2.Template(Path(sim.__file__).with_name("go2.xml.j2").read_text()).render()
+GO2 = jinja2.Template(Path(sim.robot.__file__).with_name("go2.xml.j2").read_text()).render()
 
 
 def model_of(*overrides):
