@@ -148,7 +148,7 @@ def replay(
         elif panel:
             film_with_panel(run, shown, out)
         else:
-            film(source(), shown, out)
+            film({"": source()}, shown, out)
         click.echo(f"Steps {shown.first:,} to {shown.last:,} are in {video}.")
         return
 

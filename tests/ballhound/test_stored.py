@@ -36,6 +36,12 @@ def test_a_stored_run_keeps_its_figures_and_resumes(run):
     assert resume(run.path, steps + 2000, trust=True).frames()["step"][-1] == steps + 2000
 
 
+def test_a_gym_life_that_kept_only_its_last_episode_repeats_from_its_resume_on(tmp_path):
+    whole, halves = (shutil.copytree(STORED / "format-2-pendulum", tmp_path / n) for n in "ab")
+    resume(halves, 6010)
+    np.testing.assert_equal(resume(halves, 6020).state(), resume(whole, 6020).state())
+
+
 def test_a_stored_runs_numbers_can_all_be_read(run):
     frames = run.frames()
     assert frames["step"][-1] == run.config.steps
