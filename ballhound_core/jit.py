@@ -25,9 +25,16 @@ def inlined(function: Function) -> Function:
     return _compiled(function, forceinline=True)
 
 
-def _compiled(function: Function, forceinline: bool) -> Function:
+def reducing(function: Function) -> Function:
+    """A kernel whose sums may be taken in any order, so that they run as vectors."""
+    return _compiled(function, forceinline=False, fastmath={"reassoc"})
+
+
+def _compiled(function: Function, forceinline: bool, **more: Any) -> Function:
     if INTERPRETED:
         return np.errstate(all="ignore")(function)
     users = not is_ours(function.__code__.co_filename)
-    compiled = Kernel(function, forceinline=forceinline, boundscheck=users, _nrt=users, **OPTIONS)
+    compiled = Kernel(
+        function, forceinline=forceinline, boundscheck=users, _nrt=users, **OPTIONS, **more
+    )
     return cast(Function, compiled)

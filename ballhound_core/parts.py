@@ -109,9 +109,10 @@ class Assembly:
 
     def build_now(self, part: Part) -> None:
         if name := self._unbuilt.pop(id(part), None):
-            self._building = name
+            outer, self._building = self._building, name
             with blaming(part._where):
                 part.build(self)
+            self._building = outer
 
     def part(self, kind: type[Kind]) -> Kind:
         for part in self.parts.values():

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ballhound_core.errors import InputError
-from brain.network.settings import INPUT, MOTOR
+from brain.network.settings import CHANNELS, INPUT, MOTOR, VALUE
 from brain.settings import BrainSettings, InputSettings
 
 
@@ -33,7 +33,7 @@ class Command(NamedTuple):
 
 
 class Anatomy:
-    """`layers` has each population's neurons, and `populations` each motor pool's too.
+    """`layers` has each spiking population's neurons, and `populations` each motor pool's too.
 
     A choice is a stretch of the commands, of which one wins.
     With `stepped`, the senses stand still through a tick, as an agent's do for one step of its
@@ -52,23 +52,35 @@ class Anatomy:
         self.commands, self.choices, self.stepped = commands, choices, stepped
         self.pools = [pool for command in commands for pool in command.pools]
         self.channels: list[Channel] = []
-        end = 0
+        end, network = 0, settings.network
         for name, coded in inputs.items():
             for place in range(coded.size):
-                neurons = range(end, end := end + coded.neurons)
+                neurons = range(end, end := end + coded.neurons * network.uses(INPUT))
                 self.channels.append(Channel(name, place, coded, name in bodily, neurons))
         self.heard = [c for c in self.channels if settings.snn.proprioception or not c.bodily]
-        sizes = {name: population.size for name, population in settings.network.populations.items()}
+        sizes = {name: population.size for name, population in network.populations.items()}
         for name in sizes.keys() & self.pools:
             raise InputError(f"{name!r} is a motor pool: give the population another name")
-        sizes = {INPUT: end, **sizes, MOTOR: len(self.pools) * settings.snn.motor_pool}
+        graded = {
+            CHANNELS: 2 * len(self.heard) * network.uses(CHANNELS),
+            VALUE: network.uses(VALUE),
+        }
+        motor = len(self.pools) * settings.snn.motor_pool
+        sizes = {
+            INPUT: end,
+            CHANNELS: graded[CHANNELS],
+            **sizes,
+            VALUE: graded[VALUE],
+            MOTOR: motor,
+        }
         spans = pairwise(accumulate(sizes.values(), initial=0))
-        self.layers = {name: np.arange(*span) for name, span in zip(sizes, spans, strict=True)}
+        self.cells = {name: range(*span) for name, span in zip(sizes, spans, strict=True)}
+        self.layers = {n: np.array(c) for n, c in self.cells.items() if c and n not in graded}
         pools = np.split(self.layers[MOTOR], len(self.pools))
         self.populations = self.layers | dict(zip(self.pools, pools, strict=True))
         self.size = sum(sizes.values())
 
     def reach(self, population: str) -> range:
         """Those of its neurons that projections join."""
-        first, last = self.layers[population][[0, -1]].tolist()
-        return range(self.heard[0].neurons.start if population == INPUT else first, last + 1)
+        cells = self.cells[population]
+        return cells[self.heard[0].neurons.start :] if population == INPUT else cells

@@ -1,4 +1,4 @@
-"""A brain's parts, assembled. Whatever they read and none of them writes, it must be told."""
+"""A brain's parts, assembled. Whatever they read and none of them writes, comes from outside."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -74,7 +74,10 @@ class BrainAssembly(Assembly):
             self.signals.name_one(command.name, "commands", i, "The network's, in [−1, 1]")
 
     def view(self, signal: str) -> np.ndarray:
-        """For an `Unsaved[F64]` field: a signal that only some brains have, or else 0."""
+        """For an `Unsaved[F64]` field: a signal that only some brains have, or else 0.
+
+        An optional `reads` would ask the world for it.
+        """
         return self.signals.view(signal) if signal in self.signals else np.zeros(1)
 
     def freeze(self) -> None:
@@ -100,7 +103,7 @@ class BrainAssembly(Assembly):
         if not np.isfinite(broadcast.power):
             raise BallhoundError(
                 "the brain's weights are not finite: a reward or task error was too large to "
-                "learn from"
+                f"learn from, for the critic {self.settings.signal.critic}"
             )
         for name, projection in self.projections.items():
             if not np.isfinite(projection.synapses.weight).all():

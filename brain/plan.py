@@ -4,8 +4,15 @@
                         ├─► sleep ─► policy ─► commands ───┤
     model ──► dream ────┘                                  └─► model
 
-`sleep` alone writes what the policy reads: `channels`, `teaching` and `terminal`. By day it passes
-on what was perceived. On the step of a night it first runs the policy on dreams.
+`sleep` alone feeds the policy. By day it passes on what was perceived. On the step of a night it
+first runs the policy on dreams. On their way, the three things that it feeds change their names:
+
+    sensed ─► belief ─► channels                                senses, belief, sleep
+    combined ─► teaching ─► received ─► td_error ─► modulator   teacher, sleep, broadcast, critic
+    terminated ─► terminal                                      the world, sleep
+
+A part with no `step` of its own runs when another asks: `network` asks the populations, neurons,
+projections and rules, `broadcast` the critic and the rules, and `experience` and `sleep` the model.
 """
 
 from collections.abc import Mapping
@@ -18,9 +25,11 @@ from brain.learning.broadcast import Broadcast
 from brain.learning.critic import Critic
 from brain.learning.exploration import Exploration
 from brain.learning.sleep import Sleep
+from brain.network.coding import Standardiser
 from brain.network.growth import Growth
 from brain.network.health import Health
 from brain.network.lesions import interventions
+from brain.network.settings import CHANNELS, INPUT
 from brain.network.wiring import network_parts, wire
 from brain.perception.belief import Belief
 from brain.perception.experience import Experience
@@ -33,6 +42,7 @@ from brain.robot.legs import Legs
 from brain.robot.sighting import Sighting, VisionBoost
 from brain.robot.teacher import Teacher
 from brain.robot.world_model import RobotWorldModel
+from brain.rules.feedback import feedback_parts
 from brain.settings import CODERS, CRITICS, MODELS, READOUTS, BrainSettings
 from brain.vision.nearest import Nearest
 from brain.vision.settings import ENCODERS
@@ -87,16 +97,22 @@ def _assembled(
     act: Entries,
 ) -> BrainAssembly:
     """`awake` are parts that touch the network, but not in its dreams."""
-    grows = any(population.grows for population in settings.network.populations.values())
+    network = settings.network
+    grows = any(population.grows for population in network.populations.values())
     policy = in_order(
-        {"coder": chosen(settings.coding.coder, Part, CODERS), "exploration": Exploration},
-        network_parts(settings.network),
+        {
+            "coder": chosen(settings.coding.coder, Part, CODERS) if network.uses(INPUT) else None,
+            "standardiser": Standardiser if network.uses(CHANNELS) else None,
+            "exploration": Exploration,
+        },
+        network_parts(network),
         {
             "critic": chosen(settings.signal.critic, Critic, CRITICS),
             "broadcast": Broadcast,
             "growth": Growth if grows else None,
             "readout": chosen(settings.motor.readout, Part, READOUTS),
         },
+        feedback_parts(network),
     )
     parts = in_order(
         perceive,

@@ -1,3 +1,4 @@
+from collections import defaultdict
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -7,7 +8,7 @@ from ballhound_core.scope import Exploring, Learning, Needs, Robot, Suited, Wiri
 from ballhound_core.settings import Settings
 from ballhound_core.task_pe_settings import TaskPeSettings
 from brain.network.lesion_settings import LesionSettings, StimulusSettings
-from brain.network.settings import NetworkSettings, SnnSettings
+from brain.network.settings import VALUE, NetworkSettings, OfInput, SnnSettings
 from brain.pra.settings import EventHeadSettings, PraSettings
 from brain.vision.settings import VisionSettings
 from cpg.settings import CpgSettings, GaitSettings
@@ -17,9 +18,14 @@ SCALES = ("line", "log", "ring")
 LINE, LOG, RING, MOTION = range(4)  # MOTION is the body's own: a cause of change, as commands are
 
 CODERS = {"population": "brain.network.coding:Coder"}
-CRITICS = {"linear": "brain.learning.critic:LinearCritic", "none": "brain.learning.critic:Critic"}
+CRITICS = {
+    "linear": "brain.learning.critic:LinearCritic",
+    "network": "brain.learning.critic:NetworkCritic",
+    "none": "brain.learning.critic:Critic",
+}
 READOUTS = {"pools": "brain.network.readout:Readout"}
-MODELS = {"laws": "brain.pra.head.model:EventHead"}
+MODELS = {"frames": "brain.pra.dreaming.frames:Frames"}
+FRAME_KINDS = ("laws", "posed", "direct", "history")
 
 
 class InputSettings(Settings):
@@ -44,11 +50,11 @@ class InputSettings(Settings):
 class CodingSettings(Settings):
     coder: Wiring[Annotated[Choice, BuiltIn(CODERS)]] = Choice(part="population")
     """What turns channels into the input neurons' drives: this, or your own `file.py:Class`."""
-    peak: float = Field(default=112.0, ge=0, le=1e4)
+    peak: OfInput[float] = Field(default=112.0, ge=0, le=1e4)
     """Drive at the centre of an input neuron's tuning curve, mV."""
     heading_width: Robot[float] = Field(default=2.4, gt=0.5, le=4)
     """Neurons from the centre of a heading neuron's triangular tuning curve to its foot."""
-    width: float = Field(default=2.3, gt=0.5, le=8)
+    width: OfInput[float] = Field(default=2.3, gt=0.5, le=8)
     """The same for the distance and body neurons."""
     nearest: Robot[float] = Field(default=0.26, gt=0, le=1)
     """The first distance neuron's favourite, m. The rest follow on a log scale."""
@@ -70,7 +76,7 @@ class SignalSettings(Settings):
     drive_weight: Robot[float] = Field(default=0.05, ge=0, le=100)
     """Weight with which the world model's drive is added to the reward."""
     critic: Annotated[Choice, BuiltIn(CRITICS)] = Choice(part="linear")
-    """What takes off the expected: a TD critic, `none` as a control, or your own."""
+    """What takes off the expected. `network` reads its `value`, and `none` is a control."""
     youth: Suited[float] = Field(default=200.0, gt=0, le=1e12)
     """Waking seconds since the world last changed after which learning is half as fast."""
     old_pace: float = Field(default=0.15, ge=0, le=1)
@@ -83,6 +89,8 @@ class SignalSettings(Settings):
     """Time constant of the critic's own eligibility trace, s."""
     activity_tau: float = Field(default=0.03, ge=0.01, le=100)
     """Time constant of the hidden spike traces that the critic reads, s."""
+    smoothing: float = Field(default=0.0, ge=0, lt=1)
+    """The share of each window's error that carries into the next, before it is broadcast."""
     limit: float = Field(default=2.4, gt=0, le=1e4)
     """The broadcast signal is clipped to ± this."""
     while_unseen: Robot[bool] = True
@@ -108,6 +116,10 @@ class MotorSettings(Settings):
     """Exploration weakens with this power of the pace of learning."""
     exploration_tau: Exploring[float] = Field(default=0.2, ge=0.01, le=100)
     """Time constant of the exploration currents, s."""
+    restlessness: Exploring[float] = Field(default=0.0, ge=0, le=100)
+    """The most that a slower noise adds to a waking newborn's, as a multiple of it."""
+    restless_youth: Exploring[float] = Field(default=100.0, gt=0, le=1e12)
+    """Waking seconds after which that has halved."""
     full_scale: float = Field(default=24.0, gt=0, le=1000)
     """The difference in rate between opposed pools that is a full command, Hz."""
     resting_speed: Robot[float] = Field(default=0.35, ge=-1, le=1)
@@ -116,8 +128,8 @@ class MotorSettings(Settings):
     """The least speed command. Below 0 the robot can back away; above, it cannot stop."""
     turn_effort: Robot[Learning[float]] = Field(default=0.6, ge=0, le=1000)
     """What the square of the turn command takes from the teaching signal."""
-    readout_tau: float = Field(default=0.05, ge=0.005, le=10)
-    """Time constant with which the pools' rates are read, s."""
+    readout_tau: float = Field(default=0.05, ge=0, le=10)
+    """Time constant with which the pools' rates are read, s. With 0, each window's are counted."""
 
 
 class WorldModelSettings(Settings):
@@ -129,7 +141,9 @@ class WorldModelSettings(Settings):
     """How many of those ticks ahead it predicts."""
     static_channels: Robot[Wiring[int]] = Field(default=0, ge=0, le=100)
     """A control: channels of pure noise that the frames observe beside the five real ones."""
-    pra: Robot[Learning[PraSettings]] = PraSettings(
+    frame_kinds: Wiring[Literal["all", "laws", "posed", "direct", "history"]] = "all"
+    """The [kinds of frame](sleep.md#what-is-dreamt-in) that compete, or just one."""
+    pra: Learning[PraSettings] = PraSettings(
         max_frames=16,
         spawns=1,
         hidden=16,
@@ -144,7 +158,7 @@ class WorldModelSettings(Settings):
 class SleepSettings(Settings):
     enabled: bool = True
     """After each consolidation, the network practises in the model."""
-    model: Wiring[Annotated[Choice, BuiltIn(MODELS)]] = Choice(part="laws")
+    model: Wiring[Annotated[Choice, BuiltIn(MODELS)]] = Choice(part="frames")
     """What is dreamt in, and carries a stale channel on: this, or your own `file.py:Class`."""
     depth: float = Field(default=70.0, ge=0, le=10_000)
     """Ticks dreamt in a night for each grown neuron, over the share of memories that are new."""
@@ -205,6 +219,24 @@ class BrainSettings(Settings):
     def _has_its_teacher(self) -> Self:
         if not (self.signal.from_task or self.world_model.enabled):
             raise ValueError("signal.error is world_model, but world_model.enabled is false")
+        return self
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        """With the fewest inputs and commands that there can be. Wiring knows the true numbers."""
+        sizes = {name: each.size for name, each in self.network.populations.items()}
+        self.network.check_size(defaultdict(lambda: 1, sizes, motor=2 * self.snn.motor_pool))
+        return self
+
+    @model_validator(mode="after")
+    def _has_its_critic(self) -> Self:
+        critic = self.signal.critic
+        if (
+            not critic.home
+            and critic != "none"
+            and (critic == "network") != self.network.uses(VALUE)
+        ):
+            raise ValueError("signal.critic is `network` when a projection reaches `value`, only")
         return self
 
     @model_validator(mode="after")

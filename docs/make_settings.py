@@ -53,7 +53,7 @@ def page():
                 f"`{name}`",
                 f"`{str(default).lower() or 'none'}`",
                 allowed(field),
-                field.description,
+                " ".join(field.description.split()),
             )
             lines.append(f"| {' | '.join(cells)} |")
         lines.append("")

@@ -23,8 +23,9 @@ from ballhound_core.errors import InputError, PartError
 from ballhound_core.scope import ROBOT, NotInTrials, Robot
 from ballhound_core.settings import MAX_STEPS, NOTHING, Settings, explain
 from ballhound_core.storage.files import check_format
-from brain.agent.settings import DIFFERENCES
+from brain.agent.settings import DIFFERENCES, WITHOUT_VALUE
 from brain.interface.migration import REMOVED, moved_settings
+from brain.network.settings import VALUE, by_name
 from brain.settings import BrainSettings
 from sim.settings import SimSettings, TaskSettings
 from worlds.settings import TRIALS_LENGTH, WorldSettings
@@ -41,8 +42,8 @@ SINCE_FORMAT_1: dict[str, Any] = {
 
 GYM = "gym:"
 ONE_WORLD = NotInTrials("a run has one environment")
-# The defaults of a life in a Gymnasium environment.
-AS_AGENT: dict[str, Any] = {"steps": 25_000, "brain": DIFFERENCES}
+AGENT_STEPS = 25_000
+OF_HIDDEN = ("brain.network.populations.hidden", "brain.network.projections.hidden-motor")
 
 
 class Config(Settings):
@@ -103,12 +104,14 @@ class Config(Settings):
 
     def merged(self, changes: Mapping[str, Any], folder: Path = Path()) -> Self:
         """The same, but no part is imported, and so a part's own settings are not checked."""
-        start = self
-        if not self.gym and dict(flatten(changes)).get("gym"):
-            own = differences(self, Config())
-            kept = {key for key, _ in flatten(AS_AGENT) if any(within(k, [key]) for k in own)}
-            start = self.merged({key: v for key, v in flatten(AS_AGENT) if key not in kept})
-        tree = start.model_dump()
+        before, after = _defaults(self, {}), _defaults(self, dotted(changes))
+        if before is after:
+            return self._applied(changes, folder)
+        own = {key: value_of(self, key) for key in differences(self, before)}
+        return after._applied(own)._applied(changes, folder)
+
+    def _applied(self, changes: Mapping[str, Any], folder: Path = Path()) -> Self:
+        tree = self.model_dump()
         for key, value in dotted(changes).items():
             if not (field := field_of(key)):
                 _check_section(key, value)
@@ -123,7 +126,7 @@ class Config(Settings):
                 value = None if unset else (folder / expanduser(value)).resolve()  # noqa: PTH111
             branch[name] = value
         try:
-            config = self.model_validate(tree)._with_motors_gains(start)
+            config = self.model_validate(tree)._with_motors_gains(self)
             return map_choices(config, lambda choice, _: choice.located(folder))
         except ValidationError as error:
             raise InputError(explain(error)) from None
@@ -139,6 +142,24 @@ class Config(Settings):
 
     def to_yaml(self) -> str:
         return to_text({"format": FORMAT} | self.model_dump(mode="json"))
+
+
+def _defaults(config: Config, changes: Mapping[str, Any]) -> Any:
+    """The robot's, an agent's, or an agent's whose network has no `value`, after those changes."""
+    if not (config.gym or changes.get("gym")):
+        return _default_config(None)
+    if given := changes.get("brain.network.projections"):
+        return _default_config(any(name.lower().endswith(f"-{VALUE}") for name in by_name(given)))
+    usual = _default_config(True if config.gym else None).brain.network
+    if config.brain.network == usual:  # a key that names `hidden` asks for the one that has it
+        return _default_config(not any(within(key, OF_HIDDEN) for key in changes))
+    return _default_config(config.brain.network.uses(VALUE))
+
+
+@cache
+def _default_config(valued: bool | None) -> Config:
+    agent = {"steps": AGENT_STEPS, "brain": DIFFERENCES if valued else WITHOUT_VALUE}
+    return Config() if valued is None else Config()._applied(agent)
 
 
 def load_config(

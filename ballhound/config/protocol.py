@@ -18,6 +18,8 @@ def trial_config(config: Config, lived: int, changes: Mapping[str, Any] | None =
     """The frozen protocol, in the world as it stood after that many steps, and then the changes."""
     changes = changes or {}
     asked = keys(changes)
+    if changes.get("gym", config.gym) != config.gym:  # first, or other keys would get the blame
+        raise InputError(f"gym cannot take effect in frozen trials: {trial_mark('gym').reason}")
     wanted = config.changed(changes)
     for key in differences(config, wanted):
         if reason := trial_mark(key).reason:

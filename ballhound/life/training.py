@@ -126,14 +126,19 @@ def _wired_like(parent: Run, config: Config) -> Config:
     for key in (k for k in own if within(k, wiring) or any(within(w, [k]) for w in wiring)):
         raise InputError(
             f"the brain of {parent.path} does not fit these settings: it has "
-            f"{', '.join(f'{key}={value}' for key, value in wiring.items())}. "
+            f"{', '.join(map(_stated, wiring, wiring.values()))}. "
             f"Leave {key} as it is by default, or train without that brain."
         )
     if wiring:
         wiring |= {k: v for k, v in theirs.items() if WITH_WIRING in marks(k) and k not in own}
     for key, value in wiring.items():
-        log.warning(f"The brain of {parent.path} brings its own {key}={value}.")
+        log.warning(f"The brain of {parent.path} brings its own {_stated(key, value)}.")
     return config.changed(wiring)
+
+
+def _stated(key: str, value: object) -> str:
+    """A table is too long to print, so its entries are only named."""
+    return f"{key}=[{', '.join(value)}]" if isinstance(value, dict) else f"{key}={value}"
 
 
 def _warn_of_other_code(run: Run) -> None:

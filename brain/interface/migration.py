@@ -34,12 +34,12 @@ INHIBITION = -0.077 / 4  # mV for each Hz, of one interneuron's synapse
 MOVED_STATE = {
     "network.plastic.": "hidden_to_motor.synapses.",
     "thought.": "hooks.",
+    "exploration.noise": "signals.noise",
     "signals.teaching": "signals.combined",
     "sleep.upheavals": "sleep.known_upheavals",
     "events.static": "memory.statistics.static",
     "events.seen": "experience.sure",
     "events.head.doubt": "experience.doubt",
-    "events.head.jump": "model.jump",
     "events.head.memory.": "memory.events.",
     **{
         f"events.head.factors.{name}": f"memory.statistics.{name}"

@@ -17,15 +17,20 @@ from brain.settings import SignalSettings
 
 SHUFFLE_WINDOWS = 4096  # a few minutes, over which the shuffled control draws
 ERRORS_SPANNED = 2000  # by the usual size: long enough to hold several episodes
+UNEARNED = 2  # windows at a dream's start, before any command has brought anything
+NEVER_ZERO = 1e-300
 
 
 class Broadcast(Part):
     settings: SignalSettings
     snn: SnnSettings
     judging: Unsaved[Schedule]
+    preparing: Unsaved[Schedule]
     listeners: Unsaved[Schedule]
     total: float = 0.0  # of the teaching signal in this window
     steps: int = 0
+    judged: int = 0  # windows since the last break
+    smoothed: float = 0.0
     effort: Unsaved[F64]
     power: Learned[float] = 0.0  # the running mean square of the errors
     errors: Learned[int] = 0
@@ -47,7 +52,9 @@ class Broadcast(Part):
     modulator: float = writes("modulator", "The signal last broadcast to the synapses")
 
     def build(self, context: BrainAssembly) -> None:
-        self.judging, self.listeners = context.schedule("judge"), context.schedule("on_signal")
+        self.judging, self.preparing, self.listeners = map(
+            context.schedule, ("judge", "before_signal", "on_signal")
+        )
         self.effort = np.array([command.effort for command in context.anatomy.commands])
         self.rng = context.rng("shuffle")
         self.past, self.pace = np.zeros(SHUFFLE_WINDOWS * self.settings.shuffle), 1.0
@@ -74,7 +81,7 @@ class Broadcast(Part):
 
     @kernel
     def reset(self) -> None:
-        self.total, self.steps = 0.0, 0
+        self.total, self.steps, self.judged, self.smoothed = 0.0, 0, 0, 0.0
 
 
 @kernel
@@ -90,8 +97,12 @@ def grow_older(part: Broadcast) -> None:
 def teach(part: Broadcast, received: float, final: bool) -> None:
     part.received, part.final = received, final
     run(part.judging)
-    if not math.isnan(part.error):
-        error = shuffled(part, relative(part, part.error))
+    part.judged += 1
+    if part.asleep and part.judged <= UNEARNED and not final:
+        broadcast(part, 0.0)
+    elif not math.isnan(part.error):
+        part.smoothed = part.settings.smoothing * part.smoothed + part.error
+        error = shuffled(part, relative(part, part.smoothed))
         broadcast(part, part.pace * clip(error, -part.settings.limit, part.settings.limit))
 
 
@@ -99,6 +110,7 @@ def teach(part: Broadcast, received: float, final: bool) -> None:
 def broadcast(part: Broadcast, signal: float) -> None:
     if part.plastic:
         part.modulator = signal
+        run(part.preparing)
         run(part.listeners)
 
 
@@ -109,7 +121,7 @@ def relative(part: Broadcast, error: float) -> float:
         return 0.0
     part.errors += 1
     part.power += (error * error - part.power) / min(part.errors, ERRORS_SPANNED)
-    return error / math.sqrt(part.power + 1e-300)
+    return error / math.sqrt(part.power + NEVER_ZERO)
 
 
 @kernel

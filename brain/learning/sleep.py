@@ -18,6 +18,7 @@ from brain.perception.memory import Event, Recollection, held, load, recall
 from brain.perception.model import DreamModel
 from brain.perception.statistics import is_familiar, moved
 from brain.rules import Rule
+from brain.rules.feedback import Feedback
 from brain.settings import LOG, RING, BrainSettings, SleepSettings
 
 FEWEST_NEURONS = 100  # a night is as long as if so many had grown
@@ -31,7 +32,7 @@ class Sleep(Part):
     brain: BrainSettings
     rng: Rng
     memory: Recollection
-    dream: Event
+    event: Event  # the model's, which holds the dream
     stepped: Unsaved[bool]
     ticks: int = 0  # ever dreamt
     known_upheavals: Learned[int] = 0  # that it has slept on
@@ -45,7 +46,7 @@ class Sleep(Part):
     predicting: Unsaved[Schedule]
 
     grown: Unsaved[F64]
-    new_fraction: Unsaved[F64]
+    new_fraction: Unsaved[F64]  # over 0 on the step on which the model has just learned
     paused: Unsaved[F64]
     belief: F64 = reads("belief", "channels")
     commands: F64 = reads("commands", "commands")
@@ -54,6 +55,7 @@ class Sleep(Part):
     terminated: bool = reads("terminated")
 
     channels: F64 = writes("channels", "What the policy hears", shape="channels", log=False)
+    drift: F64 = writes("drift", "What it hears of their past", shape="channels", log=False)
     teaching: float = writes("teaching", "What the policy learns from", log=False)
     terminal: bool = writes("terminal", "Its episode, or dream, has ended for good", log=False)
     plastic: bool = writes("plastic", "Synapses may change", log=False)
@@ -64,7 +66,7 @@ class Sleep(Part):
         self.stepping, self.ending, self.resetting = (
             context.schedule(hook, context.policy) for hook in ("step", "end_episode", "reset")
         )
-        self.forgetting = context.schedule("reset", (Rule, Critic, Broadcast))
+        self.forgetting = context.schedule("reset", (Rule, Feedback, Critic, Broadcast))
         self.weakening = context.schedule("weaken")
         self.starting = context.schedule("start", DreamModel)
         self.predicting = context.schedule("step", DreamModel)
@@ -92,6 +94,7 @@ class Sleep(Part):
 def wake(sleep: Sleep) -> None:
     for c in range(len(sleep.channels)):
         sleep.channels[c] = sleep.belief[c]
+        sleep.drift[c] = sleep.memory.drift_gain[c] * sleep.memory.latest.drift[c]
     sleep.teaching, sleep.terminal = sleep.combined, False
 
 
@@ -105,6 +108,7 @@ def night(sleep: Sleep) -> None:
         sleep.known_upheavals = memory.upheavals
         run(sleep.weakening)
     first, sleep.asleep, sleep.terminal = sleep.ticks, True, False
+    run(sleep.resetting)  # or the first dream would teach the waking traces
     while sleep.ticks - first < length * max(sleep.grown[0], FEWEST_NEURONS):
         dream(sleep)
     wake(sleep)
@@ -117,7 +121,8 @@ def night(sleep: Sleep) -> None:
 
 @kernel
 def dream(sleep: Sleep) -> None:
-    events, event, settings = sleep.memory.events, sleep.dream, sleep.settings
+    """As by day, what one tick brings teaches during the next. So the last one's is dropped."""
+    events, event, settings = sleep.memory.events, sleep.event, sleep.settings
     remembered = below(sleep.rng, held(events))
     load(events, remembered, event)
     if not settings.replays:
@@ -145,7 +150,7 @@ def dream(sleep: Sleep) -> None:
 @kernel
 def vary_start(sleep: Sleep) -> None:
     """Any angle can be, whatever else holds, so a dream may start from one that was never met."""
-    event, known = sleep.dream, sleep.memory.statistics
+    event, known = sleep.event, sleep.memory.statistics
     if uniform(sleep.rng) < FROM_FIRSTS and held(sleep.memory.firsts):
         recall(sleep.memory.firsts, sleep.rng, event)
     if uniform(sleep.rng) < sleep.settings.new_angles:
@@ -165,10 +170,11 @@ def vary_start(sleep: Sleep) -> None:
 @kernel
 def live_tick(sleep: Sleep) -> None:
     """Show the policy the dream's channels, and enter its commands in the dream."""
-    event, commands, steps = sleep.dream, sleep.commands, sleep.brain.world_model.tick_steps
+    event, commands, steps = sleep.event, sleep.commands, sleep.brain.world_model.tick_steps
     for c, believed in enumerate(sleep.belief):
         unheard = sleep.memory.statistics.static[c] or math.isnan(believed)
         sleep.channels[c] = believed if unheard else event.channels[c]
+        sleep.drift[c] = sleep.memory.drift_gain[c] * event.drift[c]
     event.commands[:] = 0
     for _ in range(steps):
         run(sleep.stepping)
@@ -180,7 +186,7 @@ def live_tick(sleep: Sleep) -> None:
 @kernel
 def move_on(sleep: Sleep) -> bool:
     """Returns whether the dream is still where the model can be believed."""
-    event, known = sleep.dream, sleep.memory.statistics
+    event, known = sleep.event, sleep.memory.statistics
     believable = math.isfinite(event.teaching)
     for c, change in enumerate(event.change):
         event.channels[c] = moved(known, c, event.channels[c], change)

@@ -1,4 +1,4 @@
-"""Population coding: each channel into the drives of its input neurons."""
+"""Each channel as the drives of its input neurons, or as the activity of one graded cell."""
 
 import math
 
@@ -10,14 +10,17 @@ from ballhound_core.numerics import clip
 from ballhound_core.parts import Part
 from ballhound_core.signals import reads
 from brain.assembly import BrainAssembly
+from brain.network.settings import CHANNELS, SnnSettings
 from brain.network.snn import Network
 from brain.settings import LOG, RING, SCALES, CodingSettings
+
+FARTHEST = 5.0  # deviations, beyond which a channel counts for no more
 
 
 class Coder(Part):
     """Any coder reads `channels`, and sets the input neurons' `net.bias`."""
 
-    settings: CodingSettings
+    coding: CodingSettings
     net: Network
     ranges: Unsaved[F64x2]  # each channel's low and high
     start: Unsaved[I64]  # each channel's first neuron, and the end of the last
@@ -28,9 +31,7 @@ class Coder(Part):
     channels: F64 = reads("channels", "channels")
 
     def build(self, context: BrainAssembly) -> None:
-        channels, signals = context.anatomy.channels, context.signals
-        fixed = np.array([self.settings.range_of(channel.coded) for channel in channels])
-        self.ranges = signals.view("ranges") if "ranges" in signals else fixed
+        channels, self.ranges = context.anatomy.channels, ranges_of(context, "ranges")
         self.start = np.array([0, *(channel.neurons.stop for channel in channels)])
         self.scale = np.array([SCALES.index(channel.coded.scale) for channel in channels])
         self.coded = np.full(len(channels), math.nan)
@@ -38,7 +39,7 @@ class Coder(Part):
 
     @kernel
     def step(self) -> None:
-        coding = self.settings
+        coding = self.coding
         for c, value in enumerate(self.channels):
             if self.asleep and value == self.coded[c]:  # a dream stands still through a tick
                 continue
@@ -52,6 +53,42 @@ class Coder(Part):
                 tune_ring(coding, bias, (value - low) / (high - low) % 1.0)
             else:
                 tune_line(coding, bias, (value - low) / (high - low))
+
+
+class Standardiser(Part):
+    """Two cells for each channel: its deviations from the middle, and those of its last change.
+
+    The second is silent unless the model has found that the channels hide something.
+    """
+
+    snn: SnnSettings
+    activity: Unsaved[F32]
+    ranges: Unsaved[F64x2]  # one deviation to either side
+
+    channels: F64 = reads("channels", "channels")
+    drift: F64 = reads("drift", "channels")
+
+    def build(self, context: BrainAssembly) -> None:
+        cells, self.ranges = context.anatomy.cells[CHANNELS], ranges_of(context, "deviations")
+        self.activity = context.net.bias[cells.start : cells.stop]
+        self.every = self.snn.window_steps if context.anatomy.stepped else 1
+
+    @kernel
+    def step(self) -> None:
+        heard, unit = len(self.activity) // 2, self.snn.unit_spikes
+        for k in range(heard):
+            c = k + len(self.channels) - heard  # the body's come first, and may go unheard
+            low, high = self.ranges[c, 0], self.ranges[c, 1]
+            standard = clip((2 * self.channels[c] - low - high) / (high - low), -FARTHEST, FARTHEST)
+            self.activity[k] = 0.0 if math.isnan(standard) else unit * standard
+            self.activity[heard + k] = unit * clip(self.drift[c], -FARTHEST, FARTHEST)
+
+
+def ranges_of(context: BrainAssembly, signal: str) -> F64x2:
+    """Those that a part fits to the life, or else those that the inputs declare."""
+    if signal in context.signals:
+        return context.signals.view(signal)
+    return np.array([context.settings.coding.range_of(c.coded) for c in context.anatomy.channels])
 
 
 @kernel

@@ -40,6 +40,7 @@ class Health(Part):
     census: Unsaved[Census]
     reviewing: Unsaved[Schedule]
     last_spike: I64  # each neuron's, as a count of earlier steps; −1 for never
+    graded: Unsaved[int]  # cells that never spike
     steps: int = 0
     spikes: int = 0  # since the last review
 
@@ -52,6 +53,7 @@ class Health(Part):
     def build(self, context: BrainAssembly) -> None:
         self.census, self.reviewing = Census(), context.schedule("review")
         self.last_spike = np.full(context.anatomy.size, -1)
+        self.graded = context.anatomy.size - sum(map(len, context.anatomy.layers.values()))
 
     @kernel
     def listen(self) -> None:
@@ -65,11 +67,12 @@ class Health(Part):
         self.steps += 1
         if self.steps % REVIEW_STEPS:
             return
-        census, neurons, silent = self.census, len(self.last_spike) - self.net.unborn, 0
+        mute = self.net.unborn + self.graded  # which are not ill
+        census, neurons, silent = self.census, len(self.last_spike) - mute, 0
         for last_spike in self.last_spike:
             silent += self.steps - last_spike >= SILENT_STEPS
         if self.steps + 1 >= SILENT_STEPS:
-            silent -= self.net.unborn  # one that has yet to grow is not ill
+            silent -= mute
         census.synapses, census.saturated, census.total = 0, 0, 0.0
         run(self.reviewing)
         self.rate, self.spikes = self.spikes / (neurons * REVIEW_STEPS * STEP_SECONDS), 0

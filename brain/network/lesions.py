@@ -95,8 +95,8 @@ class Cut(Part):
         if settings.neurons:
             raise InputError(f"{settings.of} is a projection: give a share of it, not neurons")
         self.synapses = context.projections[known[settings.of]].synapses
-        targets = context.anatomy.populations[settings.of.partition("-")[2]]
-        self.targets = targets[[0, -1]].astype(np.uint32)
+        targets = (context.anatomy.cells | context.anatomy.populations)[settings.of.split("-")[1]]
+        self.targets = np.array([targets[0], targets[-1]], np.uint32)
         self.order = _order(settings, context, len(self.synapses.weight))
 
     @kernel

@@ -63,11 +63,12 @@ class AdaptiveLif(Neuron):
 def integrate(snn: SnnSettings, drive: F32, potentials: F32, holds: F32, spikes: U8) -> None:
     """One step of LIF neurons, by Euler's method."""
     leak, threshold, hold = f32(snn.dt / snn.membrane_tau), f32(snn.threshold), f32(snn.held_steps)
+    lowest, highest = f32(-snn.swing), f32(snn.threshold + snn.swing)
     for i in range(len(drive)):
         v, held = potentials[i], holds[i]
         free = f32(held <= 0)  # a product, since a masked store is slow on some processors
         charged = flush(v + (drive[i] - v) * (leak * free))
         fired = (charged >= threshold) & (held <= 0)
-        potentials[i] = charged - f32(fired) * threshold
+        potentials[i] = min(max(charged - f32(fired) * threshold, lowest), highest)
         holds[i] = hold if fired else max(held - f32(1), f32(0))
         spikes[i] = fired

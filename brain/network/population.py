@@ -6,15 +6,16 @@ from statistics import NormalDist
 import numpy as np
 
 from ballhound_core.arrays import F32, Unsaved
-from ballhound_core.jit import kernel
+from ballhound_core.jit import kernel, reducing
 from ballhound_core.parts import Part
 from ballhound_core.rng import Rng, below, generator
+from ballhound_core.schedule import Schedule, run
 from brain.assembly import BrainAssembly
 from brain.network.settings import PopulationSettings, SnnSettings
 from brain.network.snn import Network, f32, flush, in_use
 
 DRAWS = 2**16  # of noise, made once; each step reads them from a random place
-CONTRAST = 60.0  # mV for one deviation of the currents: two over the threshold nearly saturate
+LEAST_DEVIATION = 1e-3  # mV; currents that are all alike are not blown up
 
 
 class Population(Part):
@@ -23,12 +24,17 @@ class Population(Part):
     settings: PopulationSettings
     snn: SnnSettings
     net: Network
+    incoming: Unsaved[Schedule]  # the projections with no delay
+    model: Unsaved[Schedule]
     rng: Rng
     first: Unsaved[int]  # neuron, within the network
     used: Unsaved[int] = 0
     drive: Unsaved[F32]
     held: Unsaved[F32]
     kicks: Unsaved[F32]
+    first_spike: Unsaved[int] = 0  # its stretch of the network's latest
+    spike_end: Unsaved[int] = 0
+    gain: Unsaved[float] = 1.0  # of the normalisation, as it last was
     offset: Unsaved[float] = math.nan  # the normalised drive of a mean current, mV
 
     def build(self, context: BrainAssembly) -> None:
@@ -40,37 +46,63 @@ class Population(Part):
         net.sign[own] = settings.dale * np.resize([1, -1], size)
         if settings.grows:
             net.unborn, net.growing_end = size, own.stop
-        if settings.active:
-            self.offset = snn.threshold + CONTRAST * NormalDist().inv_cdf(settings.active)
+        if settings.active:  # two deviations over the threshold then nearly saturate a neuron
+            self.offset = snn.threshold + snn.unit_drive * NormalDist().inv_cdf(settings.active)
         spread = settings.noise * math.sqrt(1 - (1 - snn.dt / snn.membrane_tau) ** 2)
         draws = (DRAWS + size) * (spread > 0)
         self.kicks = generator(context.life_seed, "background").normal(0, spread, draws).astype(f32)
 
     @kernel
     def fire(self) -> None:
-        """Runs just before its neurons' own."""
-        net, first, drive, keep = self.net, self.first, self.drive, f32(self.snn.synapse_keep)
-        self.used = in_use(net, first, len(drive))
-        current, bias = net.current[first : first + self.used], net.bias[first:]
-        exploration, gain, offset = net.exploration[first:], f32(1), f32(0)
-        if not math.isnan(self.offset):
-            mean, deviation = moments(current)
-            gain = f32(CONTRAST / deviation if deviation > 0 else 0.0)
-            offset = f32(self.offset - gain * mean)
-        for i in range(len(current)):
-            drive[i] = gain * current[i] + offset + bias[i] + exploration[i]
-            current[i] = flush(current[i] * keep)
-        if len(self.kicks):
-            kicks, v = self.kicks[below(self.rng, DRAWS) :], net.neurons.v[first:]
-            for i in range(len(current)):
-                v[i] += kicks[i]
+        self.used = in_use(self.net, self.first, len(self.drive))
+        run(self.incoming)
+        charge(self)
+        run(self.model)
+        list_spikes(self)
 
 
 @kernel
+def charge(population: Population) -> None:
+    net, first, drive = population.net, population.first, population.drive[: population.used]
+    current, bias, exploration = net.current[first:], net.bias[first:], net.exploration[first:]
+    gain, offset, keep = f32(1), f32(0), f32(population.snn.synapse_keep)
+    for i in range(len(drive)):
+        drive[i], current[i] = current[i] + bias[i], flush(current[i] * keep)
+    if not math.isnan(population.offset):
+        mean, deviation = moments(drive)
+        population.gain = population.snn.unit_drive / max(deviation, LEAST_DEVIATION)
+        gain, offset = f32(population.gain), f32(population.offset - population.gain * mean)
+    for i in range(len(drive)):
+        drive[i] = gain * drive[i] + offset + exploration[i]
+    if len(population.kicks):
+        kicks, v = population.kicks[below(population.rng, DRAWS) :], net.neurons.v[first:]
+        for i in range(len(drive)):
+            v[i] += kicks[i]
+
+
+@kernel
+def list_spikes(population: Population) -> None:
+    """Whatever its model does, a dead or unborn neuron does not fire."""
+    net, first, size = population.net, population.first, len(population.drive)
+    fired, alive, count = net.neurons.fired[first : first + size], net.alive[first:], net.listed
+    born = size - net.unborn * (first + size == net.growing_end)
+    for i in range(size):
+        fired[i] &= alive[i] & (i < born)
+    for start in range(0, born, 8):
+        if start + 8 > size or fired[start : start + 8].view(np.uint64)[0]:
+            for i in range(start, min(start + 8, size)):
+                net.spikes[np.uint64(count)] = first + i
+                count += fired[np.uint64(i)]
+    population.first_spike, population.spike_end, net.listed = net.listed, count, count
+
+
+@reducing
 def moments(values: F32) -> tuple[float, float]:
     """The mean and the standard deviation."""
-    total = squares = 0.0
-    for value in values:
-        total, squares = total + value, squares + np.float64(value) ** 2
-    mean = total / len(values)
-    return mean, math.sqrt(max(squares / len(values) - mean * mean, 0.0))
+    total = squares = f32(0)
+    for i in range(len(values)):
+        total += values[i]
+    mean = total / f32(len(values))
+    for i in range(len(values)):
+        squares += (values[i] - mean) * (values[i] - mean)
+    return float(mean), math.sqrt(squares / len(values))

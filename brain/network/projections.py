@@ -13,9 +13,10 @@ from ballhound_core.parts import Part
 from ballhound_core.signals import reads
 from brain.assembly import BrainAssembly
 from brain.network.health import Census, count_weights
+from brain.network.population import Population
 from brain.network.settings import ProjectionSettings, SnnSettings
 from brain.network.snn import Membranes, Network, decay, in_use
-from brain.network.synapses import Synapses, add_rows, connect, from_sources
+from brain.network.synapses import Synapses, add_rows, connect
 from brain.settings import SleepSettings
 
 HEADROOM = 4.0  # deviations of the first weights that their bound must leave room for
@@ -27,6 +28,7 @@ class Projection(Part):
     settings: ProjectionSettings
     snn: SnnSettings
     network: Network
+    source: Population
     synapses: Learned[Synapses]
     sleep: SleepSettings
     census: Unsaved[Census]
@@ -51,12 +53,14 @@ class Projection(Part):
         pairs = _draw_pairs(settings, self._sources, self._targets, rng)
         synapses = connect(context.anatomy.size, self._sources, self._targets, pairs)
         self.synapses, self.plastic, self.learns = synapses, synapses, bool(settings.rule)
-        mean, spread = ((w or 0) / self.snn.synapse_tau for w in (settings.weight, settings.spread))
+        mean, spread = (
+            (w or 0) / self.snn.synapse_seconds for w in (settings.weight, settings.spread)
+        )
         weight = rng.normal(mean, spread, len(synapses.weight)) if spread else mean
         sign = net.sign[synapses.sources()] if mean or spread else np.zeros(1)
         synapses.weight[:] = np.where(sign, sign * np.abs(weight), weight)
         share = len(synapses.weight) / (len(self._sources) * len(self._targets))
-        bound = self.snn.max_weight / self.snn.synapse_tau / (self._equivalents * share)
+        bound = self.snn.max_weight / self.snn.synapse_seconds / (self._equivalents * share)
         self.bound = max(bound, abs(mean) + HEADROOM * spread)
 
     @kernel
@@ -64,8 +68,7 @@ class Projection(Part):
         if self.learning and self.rule_delivers:
             return
         synapses, current, first = self.synapses, self.network.current, self.synapses.first_target
-        start, stop = from_sources(synapses, self.spikes[: self.n_spikes])
-        spikes = self.spikes[start:stop]
+        spikes = self.spikes[first_spike(self) : self.source.spike_end]
         if synapses.dense:
             used = in_use(self.network, first, synapses.target_end - first)
             add_rows(synapses, spikes, current[first : first + used])
@@ -77,7 +80,7 @@ class Projection(Part):
     @kernel
     def weaken(self) -> None:
         """On the first night in a changed world."""
-        if self.learns:
+        if self.learns and self.synapses.target_end == len(self.sign):  # onto the motor neurons
             decay(self.synapses.weight, self.sleep.kept)
 
     @kernel
@@ -86,11 +89,43 @@ class Projection(Part):
             count_weights(self.census, self.network, self.synapses, self.bound)
 
 
-def partners(settings: ProjectionSettings, sources: int, targets: int) -> tuple[int, int]:
-    """A table of the synapses has so many rows and columns."""
-    if settings.fan_in:
-        return targets, settings.fan_in
-    return sources, max(round(settings.density * targets), 1)
+@kernel
+def first_spike(projection: Projection) -> int:
+    """Of those that it carries. The body's input neurons come first, and may go unheard."""
+    k, source = projection.source.first_spike, projection.source
+    while k < source.spike_end and projection.spikes[k] < projection.synapses.first_source:
+        k += 1
+    return k
+
+
+class GradedProjection(Projection):
+    """From `channels`, whose cells give a steady current as if they fired at their `net.bias`."""
+
+    inflow: F32  # to each target, on each network step
+
+    def build(self, context: BrainAssembly) -> None:
+        super().build(context)
+        self.inflow = np.zeros(len(self._targets), np.float32)
+        self.every = context.settings.snn.window_steps if context.anatomy.stepped else 1
+
+    @kernel
+    def step(self) -> None:
+        synapses, inflow = self.synapses, self.inflow
+        inflow[:] = 0
+        for i in range(synapses.first_source, synapses.source_end):
+            rate, row = self.network.bias[i], synapses.weight[synapses.start[i] :]
+            if rate == 0:
+                continue
+            for j in range(len(inflow) * synapses.dense):
+                inflow[j] += rate * row[j]
+            for s in range(synapses.start[i], synapses.start[i + 1] * (not synapses.dense)):
+                inflow[synapses.target[s] - synapses.first_target] += rate * synapses.weight[s]
+
+    @kernel
+    def deliver(self) -> None:
+        current = self.network.current[self.synapses.first_target :]
+        for j in range(len(self.inflow)):
+            current[j] += self.inflow[j]
 
 
 def _draw_pairs(
@@ -100,7 +135,7 @@ def _draw_pairs(
     if settings.dense:
         return ()
     choosers, chosen = (targets, sources) if settings.fan_in else (sources, targets)
-    shape = partners(settings, len(sources), len(targets))
+    shape = settings.table(len(sources), len(targets))
     edges = np.arange(shape[1] + 1) * len(chosen) // shape[1]
     drawn = chosen.start + rng.integers(edges[:-1], np.maximum(edges[1:], edges[:-1] + 1), shape)
     pairs = np.array(choosers)[:, None], drawn
@@ -126,7 +161,8 @@ def bundle_names(brain: BrainAssembly) -> dict[str, str]:
 
 def bundle(brain: BrainAssembly, name: str) -> Bundle:
     projection, (source, target) = brain.projections[bundle_names(brain)[name]], name.split("-")
-    sources, targets = (brain.anatomy.populations[end] for end in (source, target))
+    known = brain.anatomy.cells | brain.anatomy.populations
+    sources, targets = known[source], known[target]
     reached = projection.synapses.target
     members = np.flatnonzero((reached >= targets[0]) & (reached <= targets[-1]))
     ends = projection.synapses.sources()[members] - sources[0], reached[members] - targets[0]

@@ -18,10 +18,11 @@ class Readout(Part):
     Of the commands that make up a choice, the strongest becomes 1 and the others −1.
     """
 
-    settings: MotorSettings
+    motor: MotorSettings
     snn: SnnSettings
     fired: Unsaved[U8]
     rates: F64  # the differences, in units of a full command
+    counted: int = 0  # network steps in this window
     rest: Unsaved[F64]
     low: Unsaved[F64]
     choices: Unsaved[I64x2]
@@ -37,21 +38,31 @@ class Readout(Part):
 
     @kernel
     def reset(self) -> None:
-        self.commands[:] = 0.0
+        """The rates stay, so that after a night the body goes on from the waking ones."""
+        self.commands[:], self.counted = 0.0, 0
 
     @kernel
     def listen(self) -> None:
-        settings, pool = self.settings, self.snn.motor_pool
+        settings, pool = self.motor, self.snn.motor_pool
         scale = 1 / (pool * self.snn.dt * settings.full_scale)
         tau = settings.readout_tau * self.snn.substeps  # `relax` takes whole steps
+        window = self.snn.window_steps * self.snn.substeps
+        if not tau and self.counted % window == 0:
+            self.rates[:] = 0.0
+        self.counted += 1
         for c in range(len(self.rates)):
             lead = np.int64(0)
             for i in range(2 * c * pool, (2 * c + 1) * pool):
                 lead += np.int64(self.fired[i]) - np.int64(self.fired[pool + i])
-            self.rates[c] = relax(self.rates[c], lead * scale, tau)
+            rate = self.rates[c]
+            self.rates[c] = relax(rate, lead * scale, tau) if tau else rate + lead * scale / window
 
     @kernel
     def step(self) -> None:
+        if not self.motor.readout_tau and self.counted % (
+            self.snn.window_steps * self.snn.substeps
+        ):
+            return
         for c in range(len(self.rates)):
             self.commands[c] = clip(self.rest[c] + self.rates[c], self.low[c], 1.0)
         for k in range(len(self.choices)):

@@ -3,26 +3,39 @@
 import math
 import re
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import Field, field_validator, model_validator
 
 from ballhound_core.code.choice import BuiltIn, Choice
 from ballhound_core.errors import InputError, unknown
-from ballhound_core.scope import Acting, Learning, Robot, Suited, Wiring
+from ballhound_core.scope import Acting, Learning, Needs, Robot, Suited, Wiring
 from ballhound_core.settings import STEP_SECONDS, Settings
 
 MAX_NEURONS = 200_000
 MAX_SYNAPSES = 20_000_000
 MAX_POPULATIONS = 32
 INPUT, MOTOR = "input", "motor"  # the populations that come from the senses and the commands
+CHANNELS, VALUE = "channels", "value"  # cells with no spikes: two for each channel; the critic's
+ACTIVITY = 0.4  # of a neuron's top rate: the natural unit, which one unit of drive brings about
 
 NEURONS = {"lif": "brain.network.neurons:Lif", "alif": "brain.network.neurons:AdaptiveLif"}
 RULES = {
     "perturbation": "brain.rules.perturbation:Perturbation",
     "pair": "brain.rules.stdp:Pair",
     "td-ltp": "brain.rules.stdp:TdLtp",
+    "eprop": "brain.rules.eprop:Eprop",
 }
+
+T = TypeVar("T")
+OfSpikeTiming = Annotated[
+    Learning[T],
+    Needs(
+        "a rule other than `eprop`",
+        lambda c: any(p.rule not in (None, "eprop") for p in c.brain.network.projections.values()),
+    ),
+]
+OfInput = Annotated[T, Needs("a projection from `input`", lambda c: c.brain.network.uses(INPUT))]
 
 
 class GrowthSettings(Settings):
@@ -44,24 +57,30 @@ class SnnSettings(Settings):
     """Network steps in each 5 ms step."""
     membrane_tau: float = Field(default=0.02, ge=0.005, le=1)
     """Membrane time constant, s."""
-    synapse_tau: float = Field(default=0.018, ge=0.005, le=1)
-    """Time constant of synaptic currents, s."""
+    synapse_tau: float = Field(default=0.018, ge=0, le=1)
+    """Time constant of synaptic currents, s. With 0, one lasts a network step."""
+    swing: float = Field(default=1e4, ge=0, le=1e4)
+    """A potential goes no farther than this under rest, or after a spike over threshold, mV."""
+    motor_bias: Wiring[float] = Field(default=35.0, ge=0, le=1e4)
+    """The motor neurons' mean drive, mV: over threshold, so that a pool can answer both ways."""
     threshold: float = Field(default=20.0, gt=0, le=1000)
     """Firing threshold, mV above rest."""
     refractory: float = Field(default=0.005, ge=0, le=0.1)
     """Refractory period, s."""
     learning_rate: Learning[float] = Field(default=0.014, ge=0, le=1e4)
     """Size of R-STDP's weight changes, in units of `max_weight`."""
-    max_weight: Learning[float] = Field(default=15.0, gt=0, le=1e4)
+    max_weight: OfSpikeTiming[float] = Field(default=15.0, gt=0, le=1e4)
     """Bound on plastic weights, as mV of input per Hz of the source's mean activity."""
-    softness: Learning[float] = Field(default=0.16, ge=0, le=1)
+    softness: OfSpikeTiming[float] = Field(default=0.16, ge=0, le=1)
     """How much a weight's growth slows towards its bound: 0 is a hard bound, 1 a soft one."""
-    depression: Learning[float] = Field(default=0.5, ge=0, le=100)
+    depression: OfSpikeTiming[float] = Field(default=0.5, ge=0, le=100)
     """For the rule `pair`: the post-before-pre side of its window, as a share of the other."""
-    stdp_tau: Learning[float] = Field(default=0.03, ge=0.01, le=1)
+    stdp_tau: OfSpikeTiming[float] = Field(default=0.03, ge=0.01, le=1)
     """Time constant of the presynaptic trace, s."""
     eligibility_tau: Learning[float] = Field(default=0.2, ge=0.01, le=100)
     """Time constant of the eligibility trace, s."""
+    random_feedback: Learning[bool] = False
+    """A control: `eprop`'s feedback goes through fixed random weights, not the synapses' own."""
     window_steps: Learning[int] = Field(default=10, ge=1, le=20)
     """Steps between applications of the learning signal."""
 
@@ -76,7 +95,22 @@ class SnnSettings(Settings):
     @property
     def synapse_keep(self) -> float:
         """The share of a current that is left after a network step."""
-        return math.exp(-self.dt / self.synapse_tau)
+        return math.exp(-self.dt / self.synapse_tau) if self.synapse_tau else 0.0
+
+    @property
+    def synapse_seconds(self) -> float:
+        """For how long a spike's current counts."""
+        return self.synapse_tau or self.dt
+
+    @property
+    def unit_spikes(self) -> float:
+        """The natural unit of activity, in spikes for each network step."""
+        return ACTIVITY / (1 + self.held_steps)
+
+    @property
+    def unit_drive(self) -> float:
+        """About the drive over threshold that brings a LIF neuron to it, mV."""
+        return ACTIVITY * self.threshold * self.membrane_tau / self.dt * (1 + self.held_steps)
 
     @property
     def trace_growth(self) -> float:
@@ -137,6 +171,8 @@ class ProjectionSettings(Settings):
     """The share of the targets that each source reaches."""
     fan_in: int | None = Field(default=None, ge=1, le=MAX_NEURONS)
     """Or the sources that each target hears, one from each of so many stretches of them."""
+    delay: int = Field(default=1, ge=0, le=1)
+    """Network steps until a spike arrives. Only a projection to a later population may have 0."""
     weight: float | None = Field(default=None, ge=-1e4, le=1e4)
     """The first weights' mean, as mV of input for each Hz at which a source fires."""
     spread: float | None = Field(default=None, ge=0, le=1e4)
@@ -154,12 +190,20 @@ class ProjectionSettings(Settings):
     def weighted(self) -> bool:
         return not (self.weight is None and self.spread is None)
 
+    def table(self, sources: int, targets: int) -> tuple[int, int]:
+        """Its synapses fill so many rows and columns."""
+        if self.fan_in:
+            return targets, self.fan_in
+        return sources, max(round(self.density * targets), 1)
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.fan_in and self.density < 1:
             raise ValueError("give a density or a fan_in, not both")
         if not self.rule and (self.learning_rate is not None or self.max_weight):
             raise ValueError("learning_rate and max_weight need a rule")
+        if self.rule == "eprop" and self.max_weight:
+            raise ValueError("`eprop` has a bound of its own, so leave out max_weight")
         return self
 
 
@@ -196,18 +240,47 @@ class NetworkSettings(Settings):
         onto = {name: p for name, p in self.projections.items() if name.endswith(f"-{population}")}
         return {name.partition("-")[0]: projection for name, projection in onto.items()}
 
+    def reaches(self, population: str) -> set[str]:
+        """Those that it is or drives, directly or through others."""
+        found, ends = {population}, [name.split("-") for name in self.projections]
+        for _ in self.populations.keys() | {MOTOR}:
+            found |= {target for source, target in ends if source in found}
+        return found
+
+    def check_size(self, sizes: Mapping[str, int]) -> None:
+        ends = {name: [sizes[end] for end in name.split("-")] for name in self.projections}
+        count = sum(math.prod(each.table(*ends[name])) for name, each in self.projections.items())
+        if count > MAX_SYNAPSES:
+            raise InputError(
+                f"the network has {count:,} synapses, and the limit is {MAX_SYNAPSES:,}"
+            )
+
+    def uses(self, population: str) -> bool:
+        return any(population in name.split("-") for name in self.projections)
+
     @model_validator(mode="after")
     def _is_connected(self) -> Self:
         for name in self.populations:
-            if name in (INPUT, MOTOR) or not re.fullmatch(r"[a-z][a-z0-9_]*", name):
+            if name in (INPUT, CHANNELS, VALUE, MOTOR) or not re.fullmatch(
+                r"[a-z][a-z0-9_]*", name
+            ):
                 raise ValueError(f"{name!r} is taken, or is not one word: rename that population")
-        known = [INPUT, *self.populations, MOTOR]
+        known = [INPUT, CHANNELS, *self.populations, VALUE, MOTOR]
         for name, projection in self.projections.items():
             source, _, target = name.partition("-")
             for end in {source, target}.difference(known):
                 raise ValueError(f"{name}: {unknown('population', end, known)}")
-            if target == INPUT:
-                raise ValueError(f"{name}: only the senses drive `input`")
+            if target in (INPUT, CHANNELS):
+                raise ValueError(f"{name}: only the senses drive `{target}`")
+            if source == VALUE:
+                raise ValueError(f"{name}: only the critic reads `value`")
+            timed = projection.rule in ("perturbation", "pair", "td-ltp")
+            if timed and (source == CHANNELS or target == VALUE or not projection.delay):
+                raise ValueError(f"{name}: its rule needs spikes at both ends, and a delay of 1")
+            if not projection.delay and known.index(source) >= known.index(target):
+                raise ValueError(f"{name}: a loop needs a delay of 1")
+            if projection.rule == "eprop" and len(self.reaches(target) & {MOTOR, VALUE}) != 1:
+                raise ValueError(f"{name}: `eprop` needs {target} to lead to motor or value alone")
             if projection.rule == "perturbation" and target != MOTOR:
                 raise ValueError(f"{name}: `perturbation` needs exploration, which only motor has")
         if not self.sources_of(MOTOR):

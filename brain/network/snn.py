@@ -3,10 +3,9 @@
     drive = I + bias + exploration       τ_s dI/dt = −I       a spike of neuron i: I_j += w_ij
 
 Potentials are in mV above rest. Currents are written as the potential that they would hold, so
-they are in mV too. `neurons.py` turns a drive into spikes, which arrive in the next network step.
+they are in mV too. `neurons.py` turns a drive into spikes.
 """
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -33,7 +32,7 @@ class Membranes(Record):
 
 
 def new_membranes(v: np.ndarray) -> Membranes:
-    fired = np.zeros(math.ceil(len(v) / 8) * 8, np.uint8)  # read eight at a time
+    fired = np.zeros(len(v), np.uint8)
     return Membranes(v=v.astype(f32), held=np.zeros(len(v), f32), fired=fired)
 
 
@@ -50,6 +49,7 @@ class Network(Part):
     unborn: Learned[int] = 0  # the growing population's last neurons, which cost nothing yet
     growing_end: Unsaved[int] = 0
     spikes: Unsaved[U32]  # the first `n_spikes` are the neurons that have just fired
+    listed: Unsaved[int] = 0  # by the populations so far
 
     preparing: Unsaved[Schedule]
     firing: Unsaved[Schedule]
@@ -57,7 +57,7 @@ class Network(Part):
     learning: Unsaved[Schedule]
     listening: Unsaved[Schedule]
 
-    plastic: bool = reads("plastic")
+    learns: bool = reads("plastic")
     n_spikes: int = writes("spike_count", "In the latest network step", log=False)
 
     def build(self, context: Any) -> None:
@@ -66,8 +66,8 @@ class Network(Part):
         self.neurons, self.spikes = new_membranes(v), np.zeros(size + 1, np.uint32)
         self.current, self.bias, self.exploration, self.sign = np.zeros((4, size), f32)
         self.alive = np.ones(size, np.uint8)
-        self.preparing, self.firing, self.delivering, self.learning, self.listening = map(
-            context.schedule, ("before_spikes", "fire", "deliver", "on_spikes", "listen")
+        self.preparing, self.learning, self.listening = map(
+            context.schedule, ("before_spikes", "on_spikes", "listen")
         )
 
     def restore(self, saved: Mapping[str, np.ndarray]) -> None:
@@ -79,12 +79,13 @@ class Network(Part):
     @kernel
     def step(self) -> None:
         for _ in range(self.settings.substeps):
-            if self.plastic:
+            if self.learns:
                 run(self.preparing)
+            self.listed = 0
             run(self.firing)
-            list_spikes(self)
+            self.n_spikes = self.listed
             run(self.delivering)
-            if self.plastic:
+            if self.learns:
                 run(self.learning)
             run(self.listening)
 
@@ -93,19 +94,6 @@ class Network(Part):
 def in_use(net: Network, first: int, size: int) -> int:
     """How many of a population's neurons are worth computing."""
     return size - net.unborn // VECTOR * VECTOR if first + size == net.growing_end else size
-
-
-@kernel
-def list_spikes(net: Network) -> None:
-    """Whatever its model does, a dead or unborn neuron does not fire."""
-    count, fired, first_unborn = 0, net.neurons.fired, net.growing_end - net.unborn
-    for word, any_fired in enumerate(fired.view(np.uint64)):
-        if any_fired:
-            for i in range(8 * word, min(8 * word + 8, len(net.alive))):
-                fired[i] &= net.alive[i] & ((i < first_unborn) | (i >= net.growing_end))
-                net.spikes[count] = i
-                count += fired[i]
-    net.n_spikes = count
 
 
 @kernel

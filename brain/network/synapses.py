@@ -63,16 +63,6 @@ def connect(
 
 
 @kernel
-def from_sources(synapses: Synapses, spikes: U32) -> tuple[int, int]:
-    """The stretch of these spikes, which are in order, that the synapses carry."""
-    first = end = 0
-    for i in spikes:
-        first += i < synapses.first_source
-        end += i < synapses.source_end
-    return first, end
-
-
-@kernel
 def add_rows(synapses: Synapses, spikes: U32, current: F32) -> None:
     """Deliver spikes through dense synapses, four at a time, to the first targets' `current`."""
     start, weight, whole = synapses.start, synapses.weight, len(spikes) // 4 * 4

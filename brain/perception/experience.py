@@ -18,7 +18,7 @@ from brain.pra.settings import EventHeadSettings
 from brain.settings import MOTION, BrainSettings
 
 LARGEST = 1e15  # squares of it are finite in float32
-LONGEST_DAY = 100_000  # events
+TINY = 1e-9  # keeps a fading doubt from going subnormal
 DOUBT_TICKS, DOUBT_LIMIT = 80, 0.75  # the share of so many telling ticks that must contradict it
 TRUSTED_EVENTS = 1000  # a younger model is refitted so often that it need not forget
 
@@ -27,8 +27,8 @@ class Experience(Part):
     settings: EventHeadSettings
     brain: BrainSettings
     memory: Recollection
-    guess: Event  # the model's
-    channel_sums: F64  # over it
+    guess: Event  # the model's own `event`
+    channel_sums: F64  # over the tick in progress
     command_sums: F64
     teaching_sum: float = 0.0
     doubt: Learned[F64]  # for each change, and for the teaching
@@ -46,7 +46,7 @@ class Experience(Part):
     valid: F64 = reads("valid", "channels")
     commands: F64 = reads("commands", "commands")
     frozen: bool = reads("frozen")
-    teaching: float = reads("combined")
+    teaching: float = reads("combined")  # the robot's is a step old
     terminated: bool = reads("terminated")
     guessing: float = reads("guessing", optional=True)
     expected: F64 = writes("expected", "Where the model knows better", shape="channels", log=False)
@@ -64,6 +64,7 @@ class Experience(Part):
 
     @kernel
     def reset(self) -> None:
+        """An end is remembered here, since the final teaching is known only after `end_episode`."""
         lived = self.memory.latest
         if self.terminated and self.sure and self.settings.learn and not self.frozen:
             for k, command in enumerate(self.commands):
@@ -181,7 +182,7 @@ def is_contradicted(part: Experience) -> bool:
         real = lived.change[c] if changes else lived.teaching
         guessed = guess.change[c] if changes else guess.teaching
         if min(abs(real), abs(guessed)) > usual and not guess.terminated:
-            part.doubt[c] += (1e-9 + (real * guessed < 0) - part.doubt[c]) / DOUBT_TICKS
+            part.doubt[c] += (TINY + (real * guessed < 0) - part.doubt[c]) / DOUBT_TICKS
         most = max(most, part.doubt[c])
     return most > DOUBT_LIMIT
 
@@ -190,7 +191,9 @@ def is_contradicted(part: Experience) -> bool:
 def consolidate_if_due(part: Experience) -> None:
     """Nights grow rarer as the events since the world last changed pile up."""
     memory, settings = part.memory, part.settings
-    day = max(settings.first_night, min(settings.spacing * memory.consolidated, LONGEST_DAY))
+    day = max(
+        settings.first_night, min(settings.spacing * memory.consolidated, settings.longest_day)
+    )
     if memory.events.offered - memory.consolidated >= day and held(memory.events) > 0:
         part.new_fraction = 1 - memory.consolidated / memory.events.offered
         memory.consolidated = memory.events.offered

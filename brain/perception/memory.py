@@ -12,7 +12,6 @@ from brain.anatomy import Anatomy
 from brain.perception.statistics import Statistics
 from brain.settings import BrainSettings
 
-LONGEST = 8  # times its own size: the age at which a memory has most likely been replaced
 MILESTONES = 256  # episodes' first events that are remembered, and as many last ones
 
 
@@ -41,6 +40,9 @@ class Memory(Record):
     change: F32x2
     teaching: F32
     offered: int = 0
+    turnover: Unsaved[int] = (
+        8  # times its size: the age at which a row has most likely been replaced
+    )
 
     @classmethod
     def of(cls, size: int, channels: int, commands: int) -> Self:
@@ -59,17 +61,21 @@ class Recollection(Record):
     rng: Learned[Rng]
     consolidated: Learned[int] = 0  # `events.offered` at the last night
     upheavals: Learned[int] = 0  # times that the world was found changed, and the events dropped
+    drift_gain: Learned[F64]  # by which the policy hears each `drift`; 0 if it need not
     latest: Event  # the tick in progress
 
     @classmethod
     def of(cls, settings: BrainSettings, anatomy: Anatomy, rng: Rng) -> Self:
         shape = len(anatomy.channels), len(anatomy.commands)
+        events = Memory.of(settings.world_model.event_head.memory, *shape)
+        events.turnover = settings.world_model.event_head.turnover
         return cls(
-            events=Memory.of(settings.world_model.event_head.memory, *shape),
+            events=events,
             firsts=Memory.of(MILESTONES, *shape),
             lasts=Memory.of(MILESTONES, *shape),
             statistics=Statistics.of(anatomy.channels, settings.coding),
             rng=rng,
+            drift_gain=np.zeros(shape[0]),
             latest=Event.of(*shape),
         )
 
@@ -85,7 +91,7 @@ def offer(memory: Memory, event: Event, rng: Rng) -> None:
     size, row = len(memory.teaching), held(memory)
     memory.offered += 1
     if row == size:
-        row = below(rng, min(memory.offered, LONGEST * size))
+        row = below(rng, min(memory.offered, memory.turnover * size))
     if row < size:
         copy(event.channels, memory.channels[row])
         copy(event.commands, memory.commands[row])

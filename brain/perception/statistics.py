@@ -39,15 +39,28 @@ class Statistics(Record):
 
 @kernel
 def track(known: Statistics, channels: F32) -> None:
-    """Welford's update."""
     known.events += 1
-    share, first = 1 / known.events, known.events == 1
+    first = known.events == 1
     for c in range(len(channels)):
-        x, gap = np.float64(channels[c]), channels[c] - known.mean[c]
-        known.mean[c] += share * gap
-        known.variance[c] += share * ((1 - share) * gap * gap - known.variance[c])
+        x = np.float64(channels[c])
+        known.mean[c], known.variance[c] = welford(
+            known.mean[c], known.variance[c], x, known.events
+        )
         known.least[c] = x if first else min(known.least[c], x)
         known.most[c] = x if first else max(known.most[c], x)
+
+
+@kernel
+def welford(mean: float, variance: float, value: float, count: int) -> tuple[float, float]:
+    """The two, with one more value among so many."""
+    share, gap = 1 / count, value - mean
+    return mean + share * gap, variance + share * ((1 - share) * gap * gap - variance)
+
+
+@kernel
+def is_on_off(mean: float, variance: float) -> bool:
+    """Whether these are the moments of a channel that is only ever 0 or 1."""
+    return abs(mean * (1 - mean) - variance) < 1e-9
 
 
 @kernel

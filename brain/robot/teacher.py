@@ -39,7 +39,7 @@ class Teacher(Part):
     @kernel
     def reset(self) -> None:
         self.pe.count, self.was_unseen = 0, False
-        self.error = self.felt_error = self.combined = 0.0
+        self.error = self.felt_error = 0.0
 
     @kernel
     def step(self) -> None:

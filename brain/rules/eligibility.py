@@ -18,9 +18,9 @@ from ballhound_core.arrays import F32, U8
 from ballhound_core.compiler.prefetch import prefetch
 from ballhound_core.jit import kernel
 from brain.assembly import BrainAssembly
+from brain.network.projections import first_spike
 from brain.network.settings import SnnSettings
 from brain.network.snn import decay, f32, flush
-from brain.network.synapses import from_sources
 from brain.rules import Rule
 
 LOOK_AHEAD = 2  # spikes
@@ -70,8 +70,7 @@ def next_step(snn: SnnSettings, rule: Eligibility) -> np.float32:
 def deliver_and_tag(rule: Eligibility, debit: F32) -> None:
     """One pass over each spike's synapses serves the currents and the eligibilities."""
     plastic, current, growth = rule.net.plastic, rule.net.network.current, f32(rule.growth)
-    first, end = from_sources(plastic, rule.net.spikes[: rule.net.n_spikes])
-    spikes = rule.net.spikes[first:end]
+    spikes = rule.net.spikes[first_spike(rule.net) : rule.net.source.spike_end]
     currents, debits = (
         current[plastic.first_target : plastic.target_end],
         debit[plastic.first_target :],

@@ -1,60 +1,43 @@
-"""A dream model of the ball task: least squares on products of the moment and its causes."""
-
-import math
+"""A dream model for any task: a line through the remembered events, weighted by their nearness."""
 
 import numpy as np
 
-from ballhound_core.arrays import F64x2, Learned
+from ballhound_core.arrays import F64, F64x2, F64x3, Learned
 from ballhound_core.jit import kernel
 from brain.perception import DreamModel
-from brain.perception.memory import held, load
+from brain.perception.memory import held
 
-PLACES = np.geomspace(0.35, 6, 9)  # m, at which the teaching signal may bend
-TERMS = 5 * 5 + len(PLACES)
-RIDGE = 0.1
+PLACES, RIDGE = 96, 0.05  # remembered moments, round each of which a line is fitted
+REACH = 0.5  # deviations, within which an event counts for a place
 
 
-class Regression(DreamModel):
-    weights: Learned[F64x2]  # term, outcome: each channel's change, and then the teaching
+class LocalLines(DreamModel):
+    spread: Learned[F64]  # of each channel
+    places: Learned[F64x2]
+    lines: Learned[F64x3]  # place, term, outcome: each channel's change, and then the teaching
 
     def build(self, context):
-        self.weights = np.zeros((TERMS, context.axes["channels"] + 1))
+        channels, commands = context.axes["channels"], context.axes["commands"]
+        self.spread, self.places = np.ones(channels), np.zeros((PLACES, channels))
+        self.lines = np.zeros((PLACES, channels + commands + 1, channels + 1))
 
     @kernel
     def learn(self):
-        events, event = self.memory.events, self.event
-        overlap, agreement = RIDGE * np.eye(TERMS), np.zeros_like(self.weights)
-        for row in range(held(events)):
-            load(events, row, event)
-            x = terms(event)
-            overlap += np.outer(x, x)
-            agreement += np.outer(x, np.append(event.change, event.teaching))
-        self.weights[:, :-1] = fit(overlap, agreement[:, :-1], 0, 25)
-        self.weights[:, -1:] = fit(overlap, agreement[:, -1:], 25, TERMS)
+        events, n = self.memory.events, held(self.memory.events)
+        self.spread[:] = np.sqrt(self.memory.statistics.variance) + 1e-6
+        moments = events.channels[:n] / self.spread
+        outcomes = np.column_stack((events.change[:n], events.teaching[:n])).astype(np.float64)
+        for k in range(PLACES):
+            self.places[k] = moments[k * n // PLACES]
+            gaps = moments - self.places[k]
+            terms = np.column_stack((gaps, events.commands[:n], np.ones(n)))
+            weighted = terms.T / (1 + (gaps**2).sum(axis=1) / REACH**2) ** 2
+            overlap = weighted @ terms + RIDGE * np.eye(len(weighted))
+            self.lines[k] = np.linalg.solve(overlap, weighted @ outcomes)
 
     @kernel
     def step(self):
-        outcome = terms(self.event) @ self.weights
+        gaps = self.event.channels / self.spread - self.places
+        k = np.argmin((gaps**2).sum(axis=1))
+        outcome = np.append(np.append(gaps[k], self.event.commands), 1.0) @ self.lines[k]
         self.event.change[:], self.event.teaching = outcome[:-1], outcome[-1]
-
-
-@kernel
-def fit(overlap, agreement, first, end):
-    """With those terms alone."""
-    weights = np.zeros(agreement.shape)
-    weights[first:end] = np.linalg.solve(overlap[first:end, first:end], agreement[first:end])
-    return weights
-
-
-@kernel
-def terms(event):
-    speed, turn, heading, distance = event.channels
-    cos, sin, distance = (
-        math.cos(math.pi * heading),
-        math.sin(math.pi * heading),
-        max(distance, 0.3),
-    )
-    causes = np.array([1, speed, turn, event.commands[0], event.commands[1]])
-    products = np.outer(causes, np.array([1, cos, sin, cos / distance, sin / distance]))
-    gaps = np.log(min(distance, PLACES[-1]) / PLACES) / math.log(PLACES[1] / PLACES[0])
-    return np.append(products, np.maximum(1 - np.abs(gaps), 0))

@@ -1,3 +1,3 @@
 brain:
   sleep:
-    model: model.py:Regression
+    model: model.py:LocalLines

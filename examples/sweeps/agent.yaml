@@ -1,6 +1,16 @@
-# One set of defaults on Gymnasium's classic tasks.
-seeds: [1001, 1002, 1003, 1004, 1005, 1006, 1007, 1008, 1009, 1010]
+# One set of defaults on Gymnasium's standard tasks. LunarLander needs gymnasium[box2d].
+seeds: [1001, 1002, 1003, 1004, 1005, 1006]
 arms:
-  CartPole: {config: "gym:CartPole-v1"}
-  Pendulum: {config: "gym:Pendulum-v1", steps: 100000}
-  MountainCarContinuous: {config: "gym:MountainCarContinuous-v0"}
+  CartPole: {config: "gym:CartPole-v1", steps: 5000}
+  InvertedPendulum: {config: "gym:InvertedPendulum-v5", steps: 5000}
+  Pendulum: {config: "gym:Pendulum-v1", steps: 6000}
+  MountainCarContinuous: {config: "gym:MountainCarContinuous-v0", steps: 15000}
+  Acrobot: {config: "gym:Acrobot-v1"}
+  MountainCar: {config: "gym:MountainCar-v0"}
+  FrozenLake: {config: "gym:FrozenLake-v1"}
+  drifting: {config: "gym:CartPole-v1", gym_wrappers: [cartpole.py:Drifting]}
+  no-velocities: {config: "gym:CartPole-v1", gym_wrappers: [cartpole.py:NoVelocities]}
+  LunarLander: {config: "gym:LunarLander-v3", steps: 50000}
+  Reacher: {config: "gym:Reacher-v5", steps: 50000}
+  Hopper: {config: "gym:Hopper-v5", steps: 100000}
+  HalfCheetah: {config: "gym:HalfCheetah-v5", steps: 100000}

@@ -1,9 +1,8 @@
-# The classic rules. The benchmark and agent.yaml have the default one.
+# The classic rules. The benchmark has the default one.
 seeds: [1001, 1002, 1003]
 trials: 10
 arms:
   ball: {}
   dribble: {config: dribble, brain.snn.learning_rate: 0.008}
-  CartPole: {config: "gym:CartPole-v1", brain.snn.learning_rate: 0.012}
 grid:
   brain.network.projections.hidden-motor.rule: [pair, td-ltp]

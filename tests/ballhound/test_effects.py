@@ -28,7 +28,8 @@ DESCRIBED = [
         ("projections.first-motor", ProjectionSettings),
     )
     for name in kind.model_fields
-]
+    if name not in ("grows", "delay")  # which those two cannot change at all
+] + ["brain.network.populations.first.grows", "brain.network.projections.first-second.delay"]
 EXAMPLE = Path(__file__).parents[2] / "examples/parts/network.yaml"
 # Lives in which other settings come into play, each with the trial that shows them.
 OTHER_LIVES = {
@@ -76,14 +77,14 @@ def other_values(config, key, scratch):
 
 @pytest.fixture(scope="module")
 def trials(short_run):
-    """Each is a function from changes to the trial's settings and its last pose."""
+    """Each is a function from changes to the trial's settings, its last pose and its distances."""
 
     def trial(config, state, world):
         @cache
         def last_pose(*changes):
             life = frozen_life(config, state, world | dict(changes))
-            next(frozen_trials(life, 1, 0))
-            return life.config, life.simulation.data.qpos.tobytes()
+            _, frames, *_ = next(frozen_trials(life, 1, 0))
+            return life.config, life.simulation.data.qpos.tobytes() + frames["distance"].tobytes()
 
         return last_pose
 

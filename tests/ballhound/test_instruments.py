@@ -10,7 +10,7 @@ from ballhound.evaluation.trials import frozen_life
 from ballhound.life.loop import Life
 from ballhound.life.rerun import rerun
 from ballhound_core.errors import InputError
-from brain.network.projections import projections
+from brain.network.projections import bundle, bundle_names
 
 RECORD = {
     "hidden": {},
@@ -192,7 +192,7 @@ def test_a_lesion_in_mid_life_silences_its_share_and_stays_in_frozen_trials(tmp_
 def test_a_cut_projection_stays_cut_while_it_learns(short_run):
     life = Life(load_config(overrides=["brain.lesions.hidden-left=0.5", "brain.snn.dale=false"]))
     life.adopt_brain(Run(short_run).state())
-    found = projections(life.assembly.net, life.assembly.anatomy)
+    found = {name: bundle(life.assembly, name) for name in bundle_names(life.assembly)}
     weights = life.assembly.projections["hidden-motor"].synapses.weight
     weights[:] = 0.1
     life.advance(205)

@@ -112,7 +112,7 @@ def test_a_stored_brain_with_nan_weights_is_not_used(tmp_path):
     run = Run(shutil.copytree(Path(__file__).parents[1] / "stored/format-2", tmp_path / "run"))
     file = next(run.path.glob("checkpoints/*.npz"))
     arrays = dict(np.load(file))
-    arrays["brain.hidden_to_motor.synapses.weight"][5] = np.nan
+    arrays["brain.network.plastic.weight"][5] = np.nan
     np.savez(file, **arrays)
     for use in (
         lambda: evaluate(run, 1),
@@ -148,7 +148,7 @@ def test_a_mask_or_a_step_beyond_the_trial_is_refused(short_run, table, rest, en
 def test_a_step_beyond_an_agents_trial_is_refused(tmp_path):
     run = train(load_config("gym:Pendulum-v1", ["steps=10"]), tmp_path / "run")
     with pytest.raises(InputError, match="only 2,000 steps"):
-        evaluate(run, 1, lesions={"hidden": {"step": 2000}})
+        evaluate(run, 1, lesions={"motor": {"step": 2000}})
 
 
 @pytest.mark.parametrize("preset", ["cortical", "large"])

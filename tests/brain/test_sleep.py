@@ -4,8 +4,7 @@ import pytest
 from ballhound import load_config
 from ballhound.evaluation import frozen_life, frozen_trials, summarise
 from ballhound.life import Life
-from ballhound_core.compiler.lanes import LANES
-from brain.pra.head import corrector, laws
+from brain.pra.dreaming.laws import sparse as laws
 from brain.pra.settings import EventHeadSettings
 
 
@@ -27,6 +26,7 @@ def early(*overrides):
 def test_dreams_teach_and_only_in_a_learned_model():
     assert early() > 0.5
     assert early("brain.sleep.enabled=false") < 0.4
+    assert early("brain.world_model.pra.learning_rate=0") < 0.4
     assert early("brain.world_model.event_head.learn=false") < 0.4
 
 
@@ -71,7 +71,9 @@ def test_no_remembered_event_spans_a_reset():
 
 
 def test_it_stops_short_of_the_ball():
-    figures = frozen(lived(80_000, "seed=2"), 5000)
+    lives = [frozen(lived(80_000, f"seed={seed}"), 5000) for seed in range(1, 6)]
+    keys = ("final_distance", "near_speed", "near_turn_rate")
+    figures = {key: np.median([life[key] for life in lives]) for key in keys}
     assert 0.35 < figures["final_distance"] < 0.9
     assert max(figures["near_speed"], figures["near_turn_rate"] / 2) < 0.15
 
@@ -86,23 +88,3 @@ def test_a_law_finds_its_few_terms_among_many():
     assert laws.fit(EventHeadSettings(), found, 0, 400, -1) == pytest.approx(0.1, abs=0.08)
     assert candidates[found.chosen[0, :2]].tolist() == [[0, 1, 4], [0, 0, 3]]
     assert found.weight[0] == pytest.approx([2, -1, 0, 0, 0, 0, 0, 0], abs=0.03)
-
-
-def test_the_correctors_gradient_matches_finite_differences():
-    rng = np.random.default_rng(0)
-    net = corrector.new_corrector(5, LANES, rng)
-    net.inputs[:] = rng.normal(size=net.inputs.shape)
-    net.last.weight[:, :LANES] = rng.normal(size=(corrector.UNITS, LANES))
-    net.last.error[:, :LANES] = rng.normal(size=(corrector.BATCH, LANES))
-
-    def loss(layer, at, step):
-        layer.weight[at] += step
-        corrector.forward(net, corrector.BATCH)
-        layer.weight[at] -= step
-        return np.sum(net.last.output.astype(float) * net.last.error)
-
-    corrector.forward(net, corrector.BATCH)
-    corrector.learn(net, 0.0)
-    for layer, at in ((net.first, (2, 7)), (net.second, (3, 9)), (net.last, (5, 1))):
-        slope = (loss(layer, at, 1e-3) - loss(layer, at, -1e-3)) / 2e-3
-        assert layer.gradient[at] == pytest.approx(slope, rel=0.02, abs=0.02)

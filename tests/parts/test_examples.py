@@ -9,18 +9,25 @@ import gymnasium
 import numpy as np
 import pytest
 
-from ballhound import Run, evaluate, load_config, resume, train
+from ballhound import Recording, Run, evaluate, export_nir, load_config, resume, train
 from ballhound.life import Life
+from ballhound.report.contents import plates
+from ballhound.report.study import Study
 from ballhound_core.errors import InputError
 from brain import CognitiveBrain
 
 SHORT = ["steps=900", "world.episode_steps=400"]
-NAMES = ["task", "sense", "rule"]
+BRAINS = ["rule", "neuron", "network", "model"]
+NAMES = ["task", "sense", *BRAINS]
 
 
 @pytest.mark.parametrize(
     ("name", "figure", "least"),
-    [("task", "tags", 4), ("sense", "near_fraction", 0.5), ("rule", "near_fraction", 0.5)],
+    [
+        ("task", "tags", 4),
+        ("sense", "near_fraction", 0.5),
+        *((n, "near_fraction", 0.7) for n in BRAINS),
+    ],
 )
 def test_it_learns(folder, name, figure, least):
     run = train(load_config(folder / f"{name}.yaml", ["steps=70000"]), folder / "run")
@@ -135,3 +142,42 @@ def test_a_run_names_no_code_outside_itself(folder, part):
     file.write_text(file.read_text().replace('"rule": "perturbation"', f'"rule": "{part}"'))
     with pytest.raises(InputError, match="outside"):
         Run(folder / "run")
+
+
+@pytest.mark.parametrize("name", BRAINS)
+def test_it_serves_an_agent_too(folder, name):
+    config = load_config(folder / f"{name}.yaml", ["gym=Pendulum-v1", "steps=300"])
+    whole = train(config, folder / "whole").state()
+    train(config.changed({"steps": 170}), folder / "half")
+    np.testing.assert_equal(resume(folder / "half", 300).state(), whole)
+    assert whole["brain.signals.dreamt_steps"] > 0
+
+
+def test_a_described_network_is_recorded_lesioned_and_drawn_by_its_own_names(folder):
+    record = "run.record=[second, second.potential, first-second, first-motor.eligibility]"
+    run = train(load_config(folder / "network.yaml", ["steps=3000", record]), folder / "run")
+    assert run.recording["second"]["neuron"].max() == 63
+    assert run.recording["first-second"]["value"].shape == (3, 128 * 64)
+    evaluate(
+        run, 1, lesions={"first-second": 1, "second": 1}, record=["second"], out=folder / "cut"
+    )
+    assert len(Recording(folder / "cut")["second"]["step"]) == 0
+    figure = {plate.title: plate.figure for plate in plates([Study(run, "a", 0)])}["Spikes"]
+    layers = [label.get_text() for label in figure.axes[0].get_yticklabels()]
+    assert layers == ["input", "first", "second", "motor"]
+
+
+@pytest.mark.parametrize(
+    ("name", "part"), [("neuron", "Izhikevich"), ("network", "activity of first")]
+)
+def test_an_export_that_would_be_wrong_names_the_part(folder, name, part):
+    run = train(load_config(folder / f"{name}.yaml", ["steps=1"]), folder / "run")
+    with pytest.raises(InputError, match=part):
+        export_nir(run, folder / "brain.nir")
+
+
+@pytest.mark.parametrize("key", ["snn.swing", "snn.synapse_tau", "motor.readout_tau"])
+def test_or_the_setting(folder, key):
+    run = train(load_config(overrides=["steps=1", f"brain.{key}=0"]), folder / "run")
+    with pytest.raises(InputError, match=key):
+        export_nir(run, folder / "brain.nir")

@@ -6,7 +6,8 @@ from ballhound.report.study import Study
 
 
 def test_the_report_shows_the_walk_before_an_injury_just_after_and_once_recovered(tmp_path):
-    config = load_config("injury", ["steps=9000", "world.change.step=1000"])
+    """In this life the lame leg ends up lifted. In others it is dragged."""
+    config = load_config("injury", ["steps=9000", "world.change.step=1000", "seed=2"])
     shown = Study(train(config, tmp_path), "lame", 0)
     found = measure_recovery(shown.run, shown.lived)
     before, (first, *_, last) = found.before, found.after

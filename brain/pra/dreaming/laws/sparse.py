@@ -12,7 +12,7 @@ from ballhound_core.arrays import F32, F64, F32x2, F64x2, I64x2, Unsaved
 from ballhound_core.errors import InputError
 from ballhound_core.jit import kernel
 from ballhound_core.records import Record
-from brain.pra.head.matrices import correlate, matrix
+from brain.pra.matrices import correlate, matrix
 from brain.pra.settings import EventHeadSettings
 
 SAMPLE = 1024  # events that a fit looks at

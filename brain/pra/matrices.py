@@ -11,7 +11,7 @@ STRIP = 4 * LANES
 
 def matrix(rows: int, columns: int) -> np.ndarray:
     """Zeros, with the columns rounded up to whole strips."""
-    return zero_lanes(rows, -(-columns // STRIP) * 4).reshape(rows, -1)
+    return zero_lanes(rows, -(-columns // STRIP) * 4).reshape(rows, -(-columns // STRIP) * STRIP)
 
 
 @inlined

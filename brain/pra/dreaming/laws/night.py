@@ -1,4 +1,4 @@
-"""What the event head has learned. Each night it fits its laws afresh, and trains the corrector."""
+"""The laws by night: they are fitted afresh, and the corrector learns what they miss."""
 
 import math
 
@@ -10,8 +10,8 @@ from ballhound_core.numerics import clip
 from ballhound_core.records import Record
 from ballhound_core.rng import uniform
 from brain.perception.memory import Event, Recollection, held, load, recall
-from brain.pra.head.corrector import BATCH, Corrector, forward, learn, new_corrector
-from brain.pra.head.factors import (
+from brain.pra.dense import Dense, forward, learn, new_dense
+from brain.pra.dreaming.laws.factors import (
     MAX_CANDIDATES,
     Factors,
     change_terms,
@@ -22,9 +22,10 @@ from brain.pra.head.factors import (
     rescale,
     signal_terms,
 )
-from brain.pra.head.laws import SAMPLE, Laws, evaluate, fit, new_laws, show
+from brain.pra.dreaming.laws.sparse import SAMPLE, Laws, evaluate, fit, new_laws, show
 from brain.pra.settings import EventHeadSettings
 
+BATCH = 32
 ENDS, FINAL = 1, 2  # the corrector's outputs after the signal: the episode's end, and its signal
 ENDS_IN_BATCH = 2  # however rare they are in life
 FARTHEST_DRIFT = 6.0  # usual errors; a kick may be hundreds
@@ -34,8 +35,9 @@ class Head(Record):
     factors: Factors
     changes: Laws
     signal: Laws
-    corrector: Corrector
+    corrector: Dense
     missed: F64  # the laws' usual error, for each change and the signal
+    jump: F64  # each channel's mean squared change
     final_size: float = 0.0  # of the largest signal that has ended an episode
     nights: int = 0
 
@@ -50,8 +52,9 @@ def new_head(settings: EventHeadSettings, memory: Recollection, rng: np.random.G
         factors=factors,
         changes=new_laws(change_terms(factors), degrees(factors), channels, settings.terms),
         signal=new_laws(signal_terms(factors), degrees(factors), 1, settings.terms),
-        corrector=new_corrector(factors.bends + channels, channels + FINAL + 1, rng),
+        corrector=new_dense((BATCH, factors.bends + channels, channels + FINAL + 1), rng),
         missed=np.zeros(channels + 1),
+        jump=np.zeros(channels),
         recalled=Event.of(channels, commands),
         correction=np.zeros(channels + 1, np.float32),
     )
@@ -123,7 +126,7 @@ def _train(head: Head, memory: Recollection, rate: float) -> None:
         present(head, event, row)
         _targets(head, event, last.error[row])
         last.error[row, n + FINAL] = event.teaching / head.final_size if head.final_size else 0.0
-    forward(head.corrector, BATCH)
+    forward(head.corrector, BATCH, False)
     for row in range(BATCH):
         ended, error, output = row < ends, last.error[row], last.output[row]
         for c in range(n + 1):
@@ -131,7 +134,7 @@ def _train(head: Head, memory: Recollection, rate: float) -> None:
         belief = 1 / (1 + math.exp(min(4 - 4 * output[n + ENDS], 20.0)))  # a half at an output of 1
         error[n + ENDS] = 4 * (belief - ended)
         error[n + FINAL] = output[n + FINAL] - error[n + FINAL] if ended else 0.0
-    learn(head.corrector, rate)
+    learn(head.corrector, rate, 0.0)
 
 
 @kernel

@@ -1,0 +1,19 @@
+# What each piece of the agent is worth, early in life.
+seeds: [1001, 1002, 1003]
+steps: 5000
+trials: 10
+arms:
+  full: {}
+  no-sleep: {brain.sleep.enabled: false}
+  frames-do-not-learn: {brain.world_model.pra.learning_rate: 0}
+  posed-frame: {brain.world_model.frame_kinds: posed}
+  direct-frame: {brain.world_model.frame_kinds: direct}
+  random-feedback: {brain.snn.random_feedback: true}
+  frozen-hidden:
+    brain.network.projections.channels-actor_first.learning_rate: 0
+    brain.network.projections.actor_first-actor_second.learning_rate: 0
+    brain.network.projections.channels-critic_first.learning_rate: 0
+    brain.network.projections.critic_first-critic_second.learning_rate: 0
+config: "gym:CartPole-v1"
+grid:
+  gym: [CartPole-v1, InvertedPendulum-v5, Pendulum-v1]

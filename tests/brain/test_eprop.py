@@ -1,0 +1,101 @@
+import copy
+
+import numpy as np
+import pytest
+from gymnasium.spaces import Box
+
+from ballhound import load_config
+from ballhound_core.errors import InputError
+from brain import Agent
+
+SPACE = Box(-1, 1, (3,))
+
+
+def lived(*overrides, steps=300):
+    """Awake, and paid for commands that follow the observation."""
+    settings = load_config("gym:any", ["brain.sleep.enabled=false", *overrides]).brain
+    agent, rng, reward = Agent(SPACE, SPACE, 0, settings), np.random.default_rng(0), 0.0
+    for _ in range(steps):
+        obs = rng.uniform(-1, 1, 3)
+        reward = -np.sum((agent.process(obs, reward) - obs) ** 2)
+    return agent
+
+
+def matrix(brain, name):
+    rule = brain.rules[name]
+    return rule.net.plastic.weight.reshape(len(rule.pre), -1) / rule.weight_unit
+
+
+def test_feedback_is_the_slope_of_the_value_in_a_network_of_rates():
+    brain = lived().assembly
+    hub, cells = brain.parts["feedback"], brain.anatomy.cells
+    first, second = (list(cells[f"critic_{layer}"]) for layer in ("first", "second"))
+    middle = matrix(brain, "critic_first-critic_second")
+    last = matrix(brain, "critic_second-value")[:, 0]
+    slopes = [np.where((a > 0) & (a < 2.475), 1, 0.1) for a in hub.activity[[first, second]]]
+    slope = brain.parts["critic_first_slope"]
+    drives = slope.standard.astype(float) / slope.gain
+
+    def value(drives):
+        return (((drives - drives.mean()) / drives.std() * slopes[0]) @ middle * slopes[1]) @ last
+
+    hub.before_signal()
+    expected = [(value(drives + step) - value(drives - step)) / 2e-4 for step in 1e-4 * np.eye(64)]
+    np.testing.assert_allclose(hub.feedback[first], expected, atol=0.01 * np.abs(expected).max())
+
+
+def test_a_weight_changes_by_its_own_eligibility_times_the_broadcast_signal():
+    agent = lived()
+    brain, name = agent.assembly, "actor_first-actor_second"
+    rule, before = brain.rules[name], matrix(brain, name)
+    trace = rule.gain.keep * rule.eligibility.reshape(before.shape)
+    agent.process(np.zeros(3), 1.0)
+    trace += np.outer(rule.pre, rule.post)
+    assert np.sign(rule.gain.gain) == np.sign(agent.signal("modulator")) != 0
+    np.testing.assert_allclose(matrix(brain, name) - before, rule.gain.gain * trace, atol=1e-6)
+
+
+def error_of(agent):
+    (agent := copy.deepcopy(agent)).freeze()
+    seen = np.random.default_rng(1).uniform(-1, 1, (100, 3))
+    return np.mean([(agent.process(obs) - obs) ** 2 for obs in seen])
+
+
+@pytest.mark.parametrize("density", [1, 0.5])
+def test_it_learns_awake_through_dense_or_sparse_synapses(density):
+    sparse = f"brain.network.projections.actor_first-actor_second.density={density}"
+    assert error_of(lived(sparse, steps=16_000)) < 0.15 < 0.25 < error_of(lived(sparse, steps=90))
+
+
+def test_random_feedback_changes_what_the_hidden_synapses_learn():
+    assert (
+        lived("brain.snn.random_feedback=true", steps=300).weights != lived(steps=300).weights
+    ).any()
+
+
+def test_the_scale_of_the_reward_does_not_matter():
+    agents = [Agent(SPACE, SPACE), Agent(SPACE, SPACE)]
+    for obs in np.random.default_rng(0).uniform(-1, 1, (45, 3)):
+        for agent, scale in zip(agents, (1, 2**20), strict=True):
+            agent.process(obs, scale * obs[0])
+    for obs in np.random.default_rng(1).uniform(-1, 1, (120, 3)):
+        for agent, scale in zip(agents, (1, 2**20), strict=True):
+            agent.process(obs, scale * obs[0])
+    assert agents[0].weights.any()
+    np.testing.assert_allclose(agents[0].weights, agents[1].weights, rtol=1e-3, atol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ("network.projections.actor_first-value.rule=eprop", "motor or value alone"),
+        ("network.projections.actor_second-actor_first.delay=0", "a loop needs a delay"),
+        ("network.projections.channels-actor_first.rule=pair", "needs spikes at both ends"),
+        ("network.projections.actor_second-motor.max_weight=1", "a bound of its own"),
+        ("world_model.pra.spawns=3", "spawns"),
+        ("signal.critic=linear", "reaches `value`"),
+    ],
+)
+def test_what_cannot_learn_is_refused(change, cause):
+    with pytest.raises(InputError, match=cause):
+        load_config("gym:any", [f"brain.{change}"])

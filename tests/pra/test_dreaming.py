@@ -1,0 +1,101 @@
+"""The frames that are dreamt in."""
+
+import numpy as np
+import pytest
+from gymnasium.spaces import Box, Discrete
+
+from ballhound import load_config
+from ballhound.life import Life
+from brain import Agent
+from brain.pra import dense
+from brain.pra.dreaming import posed
+from brain.settings import FRAME_KINDS
+
+
+def slope_of(loss, weight, at, step=2e-3):
+    weight[at] += step
+    above = loss()
+    weight[at] -= 2 * step
+    below = loss()
+    weight[at] += step
+    return (above - below) / (2 * step)
+
+
+@pytest.mark.parametrize("smooth", [False, True])
+def test_a_dense_networks_gradient_matches_finite_differences(smooth):
+    rng = np.random.default_rng(0)
+    net = dense.new_dense((32, 5, 16), rng, smooth=smooth, last_gain=8)
+    net.inputs[:] = rng.normal(size=net.inputs.shape)
+    net.last.error[:, :16] = rng.normal(size=(32, 16))
+
+    def loss():
+        dense.forward(net, 32, False)
+        return np.sum(net.last.output.astype(float) * net.last.error)
+
+    loss()
+    dense.learn(net, 0.0, 0.0)
+    for layer, at in ((net.first, (2, 7)), (net.second, (3, 9)), (net.last, (5, 1))):
+        slope = slope_of(loss, layer.weight, at, 1e-3)
+        assert layer.gradient[at] == pytest.approx(slope, rel=0.02, abs=0.02)
+
+
+def test_a_posed_frames_gradient_matches_finite_differences_and_its_gate_stops_it():
+    rng = np.random.default_rng(0)
+    frame, given = posed.new_posed(3, 1, rng), np.ones((posed.BATCH, 5), np.float32)
+    given[:, 1:] = 0.2 * rng.normal(size=(posed.BATCH, 4))
+    frame.transition.last.weight[:] = 0.1 * rng.normal(size=frame.transition.last.weight.shape)
+    frame.decoder.last.weight[:] *= 0.5  # so that no misfit is clipped
+    frame.gain[:], frame.reach, frame.error[:, :6] = (
+        (1, 2, 3),
+        0.5,
+        rng.normal(size=(posed.BATCH, 6)),
+    )
+
+    def loss():
+        posed.forward(frame, given, posed.BATCH, False)
+        misfit = frame.decoder.last.output[: posed.BATCH, :3].astype(float) - given[:, 1:4]
+        return np.sum(frame.output.astype(float) * frame.error) + np.sum(misfit**2) / 2
+
+    loss()
+    posed.learn(frame, 0.0, 9.0)
+    for net in (frame.encoder, frame.transition, frame.decoder):
+        slope = slope_of(loss, net.first.weight, (2, 7))
+        assert net.first.gradient[2, 7] == pytest.approx(slope, rel=0.03, abs=0.01)
+    loss()
+    posed.learn(frame, 0.0, 0.0)
+    assert not frame.encoder.first.gradient.any()
+
+
+def watched(observe, space, steps=450):
+    """An agent that has watched a mass on a spring, which its command pushes."""
+    agent, place, speed = Agent(space, Box(-1, 1, (1,))), 1.0, 0.0
+    for _ in range(steps):
+        speed += 0.05 * agent.process(observe(place, speed), -abs(place))[0] - 0.1 * place
+        place += speed
+    return agent
+
+
+@pytest.mark.parametrize(("channels", "kind"), [(2, "direct"), (1, "history")])
+def test_a_frame_with_history_wins_only_where_the_channels_hide_something(channels, kind):
+    agent = watched(lambda *state: state[:channels], Box(-np.inf, np.inf, (channels,)))
+    assert FRAME_KINDS[agent.signal("frame_kind")] == kind
+    assert agent.assembly.parts["model"].alive.sum() == 1
+    assert agent.signal("drift").any() == (kind == "history")
+
+
+def test_laws_win_on_the_ball_task():
+    (life := Life(load_config())).advance(4000)
+    assert life.assembly.parts["model"].alive.tolist() == [True, False, False, False]
+
+
+def test_a_dream_draws_a_one_hot_code_by_its_odds():
+    agent, rng = Agent(Discrete(3), Discrete(2)), np.random.default_rng(0)
+    for _ in range(800):
+        agent.process(rng.choice(3, p=[0.6, 0.3, 0.1]))
+    model, dreamt = agent.assembly.parts["model"], []
+    for _ in range(1000):
+        model.event.channels[:] = (1, 0, 0)
+        model.step()
+        dreamt.append(model.event.channels + model.event.change)
+    assert np.mean(np.sum(dreamt, axis=1) == 1) > 0.9
+    assert np.mean(dreamt, axis=0) == pytest.approx([0.6, 0.3, 0.1], abs=0.1)
