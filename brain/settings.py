@@ -89,8 +89,6 @@ class SignalSettings(Settings):
     """Time constant of the critic's own eligibility trace, s."""
     activity_tau: float = Field(default=0.03, ge=0.01, le=100)
     """Time constant of the hidden spike traces that the critic reads, s."""
-    smoothing: float = Field(default=0.0, ge=0, lt=1)
-    """The share of each window's error that carries into the next, before it is broadcast."""
     limit: float = Field(default=2.4, gt=0, le=1e4)
     """The broadcast signal is clipped to ± this."""
     while_unseen: Robot[bool] = True

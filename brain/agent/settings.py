@@ -31,9 +31,10 @@ DIFFERENCES: dict[str, Any] = {
         "synapse_tau": 0.0,
         "refractory": 0.0,
         "swing": 10.0,
-        "motor_pool": 4,
+        "motor_pool": 8,
         "motor_bias": 200.0,
         "learning_rate": 0.024,
+        "eligibility_tau": 0.12,
     },
     "signal": {
         "critic": "network",
@@ -42,22 +43,21 @@ DIFFERENCES: dict[str, Any] = {
         "old_pace": 0.25,
         "critic_rate": 0.4,
         "critic_tau": 0.43,
-        "smoothing": 0.7,
         "limit": 15.0,
     },
     "motor": {
-        "exploration": 48.0,
-        "calming": 0.0,
+        "exploration": 44.0,
+        "calming": 1.2,
         "exploration_tau": 0.1,
         "dream_exploration": 1.0,
-        "restlessness": 6.7,
+        "restlessness": 7.0,
         "full_scale": 80.0,
         "readout_tau": 0.0,
     },
     "world_model": {
         "event_head": {"memory": 32768, "turnover": 1, "spacing": 0.05, "longest_day": 250},
     },
-    "sleep": {"depth": 200.0, "trend": 1.0, "dream_ticks": 60},
+    "sleep": {"depth": 200.0, "trend": 1.0, "dream_ticks": 30},
 }
 AGENT = BrainSettings.model_validate(DIFFERENCES)
 

@@ -30,7 +30,6 @@ class Broadcast(Part):
     total: float = 0.0  # of the teaching signal in this window
     steps: int = 0
     judged: int = 0  # windows since the last break
-    smoothed: float = 0.0
     effort: Unsaved[F64]
     power: Learned[float] = 0.0  # the running mean square of the errors
     errors: Learned[int] = 0
@@ -81,7 +80,7 @@ class Broadcast(Part):
 
     @kernel
     def reset(self) -> None:
-        self.total, self.steps, self.judged, self.smoothed = 0.0, 0, 0, 0.0
+        self.total, self.steps, self.judged = 0.0, 0, 0
 
 
 @kernel
@@ -101,8 +100,7 @@ def teach(part: Broadcast, received: float, final: bool) -> None:
     if part.asleep and part.judged <= UNEARNED and not final:
         broadcast(part, 0.0)
     elif not math.isnan(part.error):
-        part.smoothed = part.settings.smoothing * part.smoothed + part.error
-        error = shuffled(part, relative(part, part.smoothed))
+        error = shuffled(part, relative(part, part.error))
         broadcast(part, part.pace * clip(error, -part.settings.limit, part.settings.limit))
 
 

@@ -5,12 +5,12 @@ arms:
   InvertedPendulum: {config: "gym:InvertedPendulum-v5", steps: 5000}
   Pendulum: {config: "gym:Pendulum-v1", steps: 6000}
   MountainCarContinuous: {config: "gym:MountainCarContinuous-v0", steps: 15000}
-  Acrobot: {config: "gym:Acrobot-v1"}
-  MountainCar: {config: "gym:MountainCar-v0"}
-  FrozenLake: {config: "gym:FrozenLake-v1"}
-  drifting: {config: "gym:CartPole-v1", gym_wrappers: [cartpole.py:Drifting]}
-  no-velocities: {config: "gym:CartPole-v1", gym_wrappers: [cartpole.py:NoVelocities]}
+  Acrobot: {config: "gym:Acrobot-v1", steps: 10000}
+  MountainCar: {config: "gym:MountainCar-v0", steps: 15000}
+  FrozenLake: {config: "gym:FrozenLake-v1", steps: 15000}
+  drifting: {config: "gym:CartPole-v1", steps: 10000, gym_wrappers: [cartpole.py:Drifting]}
+  no-velocities: {config: "gym:CartPole-v1", steps: 10000, gym_wrappers: [cartpole.py:NoVelocities]}
   LunarLander: {config: "gym:LunarLander-v3", steps: 50000}
-  Reacher: {config: "gym:Reacher-v5", steps: 50000}
-  Hopper: {config: "gym:Hopper-v5", steps: 100000}
-  HalfCheetah: {config: "gym:HalfCheetah-v5", steps: 100000}
+  Reacher: {config: "gym:Reacher-v5", steps: 20000}
+  Hopper: {config: "gym:Hopper-v5", steps: 150000}
+  HalfCheetah: {config: "gym:HalfCheetah-v5", steps: 40000}

@@ -93,8 +93,7 @@ def test_the_last_reward_teaches_and_a_fall_costs_more_than_a_time_limit():
     stopped.new_episode(-0.5, terminated=False)
     assert (stopped.weights != agent.weights).any()
     assert (fallen.weights != agent.weights).any()
-    assert fallen.signal("modulator") < stopped.signal("modulator")
-    assert fallen.signal("td_error") < stopped.signal("td_error") < 0
+    assert fallen.signal("modulator") < stopped.signal("modulator") < 0
 
 
 def test_saved_and_pickled_it_goes_on_bit_for_bit(tmp_path):
