@@ -48,7 +48,7 @@ def train(
     parent = open_run(brain_from) if brain_from else None
     if parent:
         config = _wired_like(parent, config)
-    warn_of_idle(config, differences(config, Config()))
+    warn_of_idle(config, differences(config, config.defaults))
     origins = {"brain_from": parent.path if parent else None, **world.model_files(config)}
     if world.model_files(config) and printable(out.resolve()) != str(out.resolve()):
         raise InputError(f"MuJoCo cannot read from {out}, whose path is not UTF-8")

@@ -148,3 +148,8 @@ def test_a_policy_is_told_of_each_trial_and_starts_at_its_configs_distance():
 def test_a_setting_whose_switch_is_off_is_told(tmp_path, caplog):
     train(load_config(overrides=["steps=1", "world.kick_every=2"]), tmp_path)
     assert caplog.messages == ["world.kick_every does nothing without world.kick_speed."]
+
+
+def test_an_agent_is_told_only_of_the_idle_settings_that_it_was_given(tmp_path, caplog):
+    train(load_config("gym:CartPole-v1", ["steps=1", "brain.snn.softness=0"]), tmp_path)
+    assert caplog.messages == ["brain.snn.softness does nothing without a rule other than `eprop`."]
