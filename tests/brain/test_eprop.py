@@ -63,8 +63,9 @@ def error_of(agent):
 
 @pytest.mark.parametrize("density", [1, 0.5])
 def test_it_learns_awake_through_dense_or_sparse_synapses(density):
-    sparse = f"brain.network.projections.actor_first-actor_second.density={density}"
-    assert error_of(lived(sparse, steps=16_000)) < 0.15 < 0.25 < error_of(lived(sparse, steps=90))
+    own = [f"brain.network.projections.actor_first-actor_second.density={density}"]
+    own += ["brain.motor.restlessness=0"]  # it earns no credit, and only serves the model
+    assert error_of(lived(*own, steps=16_000)) < 0.15 < 0.25 < error_of(lived(*own, steps=90))
 
 
 def test_random_feedback_changes_what_the_hidden_synapses_learn():
