@@ -1,4 +1,4 @@
-# What each piece of the agent is worth, early in life.
+# What each piece of the agent is worth, early in life. It needs: pip install ".[tasks]"
 seeds: [1001, 1002, 1003]
 steps: 5000
 trials: 10

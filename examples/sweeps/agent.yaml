@@ -1,4 +1,4 @@
-# One set of defaults on Gymnasium's standard tasks. LunarLander needs gymnasium[box2d].
+# One set of defaults on Gymnasium's standard tasks. Some need: pip install ".[tasks]"
 seeds: [1001, 1002, 1003, 1004, 1005, 1006]
 arms:
   CartPole: {config: "gym:CartPole-v1", steps: 5000}
