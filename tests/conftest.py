@@ -70,3 +70,20 @@ def reference_xml():
 def own_state(tmp_path_factory):
     """The list of parts that count as the user's own stays out of the real home."""
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
+@pytest.fixture(scope="session")
+def live():
+    def live(agent, env, steps, seed=0):
+        """The returns of the episodes that ended."""
+        (obs, _), reward, returns = env.reset(seed=seed), 0.0, [0.0]
+        for _ in range(steps):
+            obs, reward, terminated, truncated, _ = env.step(agent.process(obs, reward))
+            returns[-1] += reward
+            if terminated or truncated:
+                agent.new_episode(reward, terminated)
+                (obs, _), reward = env.reset(), 0.0
+                returns.append(0.0)
+        return returns[:-1]
+
+    return live

@@ -15,20 +15,7 @@ from brain import Agent, CognitiveBrain
 LINE = Box(-np.inf, np.inf, (2,))
 
 
-def live(agent, env, steps, seed=0):
-    """The returns of the episodes that ended."""
-    (obs, _), reward, returns = env.reset(seed=seed), 0.0, [0.0]
-    for _ in range(steps):
-        obs, reward, terminated, truncated, _ = env.step(agent.process(obs, reward))
-        returns[-1] += reward
-        if terminated or truncated:
-            agent.new_episode(reward, terminated)
-            (obs, _), reward = env.reset(), 0.0
-            returns.append(0.0)
-    return returns[:-1]
-
-
-def frozen_return(env, steps, *overrides):
+def frozen_return(live, env, steps, *overrides):
     settings = load_config("gym:any", overrides).brain
     agent = Agent(env.observation_space, env.action_space, 1, settings)
     live(agent, env, steps)
@@ -37,16 +24,16 @@ def frozen_return(env, steps, *overrides):
     return np.mean(live(agent, env, 2000, seed=9))
 
 
-def test_it_balances_a_pole_whatever_the_order_and_units_of_its_channels():
+def test_it_balances_a_pole_whatever_the_order_and_units_of_its_channels(live):
     space = Box(-np.inf, np.inf, (4,), float)
     env = gymnasium.make("CartPole-v1")
     env = TransformObservation(env, lambda obs: obs[::-1] * [1e3, -1e-3, 7, 1] + 50, space)
-    assert frozen_return(env, 8000) > 200
-    assert frozen_return(env, 500, "brain.learn=false") < 40
+    assert frozen_return(live, env, 8000) > 200
+    assert frozen_return(live, env, 500, "brain.learn=false") < 40
 
 
-def test_it_swings_a_pendulum_up():
-    assert frozen_return(gymnasium.make("Pendulum-v1"), 8000) > -400
+def test_it_swings_a_pendulum_up(live):
+    assert frozen_return(live, gymnasium.make("Pendulum-v1"), 8000) > -400
 
 
 @pytest.mark.parametrize(
@@ -83,7 +70,7 @@ def test_bad_input_changes_nothing(arguments):
     np.testing.assert_equal(agent.assembly.export(), before)
 
 
-def test_the_last_reward_teaches_and_a_fall_costs_more_than_a_time_limit():
+def test_the_last_reward_teaches_and_a_fall_costs_more_than_a_time_limit(live):
     env = gymnasium.make("CartPole-v1")
     live(agent := Agent(env.observation_space, env.action_space), env, 150)
     for _ in range(9):
@@ -96,7 +83,7 @@ def test_the_last_reward_teaches_and_a_fall_costs_more_than_a_time_limit():
     assert fallen.signal("modulator") < stopped.signal("modulator") < 0
 
 
-def test_saved_and_pickled_it_goes_on_bit_for_bit(tmp_path):
+def test_saved_and_pickled_it_goes_on_bit_for_bit(tmp_path, live):
     env = gymnasium.make("Pendulum-v1")
     live(agent := Agent(env.observation_space, env.action_space, seed=2), env, 120)
     agent.save(file := tmp_path / "agent.npz")

@@ -78,20 +78,10 @@ def test_a_stored_brain_keeps_its_skill_and_learns_on():
     assert size(brain.weights) != pytest.approx(pinned["weight_sum"])
 
 
-def mean_return(agent):
-    env, returns = gymnasium.make("CartPole-v1"), [0.0]
-    (obs, _), reward = env.reset(seed=9), 0.0
-    for _ in range(2000):
-        obs, reward, terminated, truncated, _ = env.step(agent.process(obs, reward))
-        returns[-1] += reward
-        if terminated or truncated:
-            agent.new_episode(reward, terminated)
-            (obs, _), reward = env.reset(), 0.0
-            returns.append(0.0)
-    return np.mean(returns[:-1])
+def test_a_stored_agent_keeps_its_skill_and_learns_on(live):
+    def mean_return(agent):
+        return np.mean(live(agent, gymnasium.make("CartPole-v1"), 2000, seed=9))
 
-
-def test_a_stored_agent_keeps_its_skill_and_learns_on():
     (frozen, learner), pinned = (Agent.load(FILES / "agent.npz") for _ in "ab"), FIGURES["agent"]
     assert size(frozen.weights) == pytest.approx(pinned["weight_sum"])
     frozen.freeze()
