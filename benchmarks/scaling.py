@@ -37,17 +37,12 @@ def sweep(seeds: int, steps: int, jobs: int, trials: int = 20) -> tuple[float, f
 
 
 def tenfold() -> Iterator[Row]:
-    def frames(count):
-        keys = ("max_frames", "founders", "min_frames")
-        return train(50_000, **{f"brain.world_model.pra.{key}": count for key in keys})
-
     for what, size, run in (
         (
             "hidden neurons",
             4200,
             lambda n: train(20_000, **{"brain.network.populations.hidden.size": n} | WIRED),
         ),
-        ("world-model frames", 64, frames),
         ("steps", 150_000, train),
         ("seeds in a sweep", 2, lambda n: sweep(n, 20_000, 1, trials=4)),
     ):

@@ -36,14 +36,13 @@ from brain.perception.belief import Belief
 from brain.perception.experience import Experience
 from brain.perception.model import DreamModel
 from brain.perception.senses import Senses
+from brain.pra.error_history import ErrorHistory
 from brain.robot.anatomy import robot_anatomy
-from brain.robot.error_history import ErrorHistory
 from brain.robot.estimator import Estimator
 from brain.robot.gait_learning import GaitLearning
 from brain.robot.legs import Legs
 from brain.robot.sighting import Sighting, VisionBoost
 from brain.robot.teacher import Teacher
-from brain.robot.world_model import RobotWorldModel
 from brain.rules.feedback import feedback_parts
 from brain.settings import CODERS, CRITICS, MODELS, READOUTS, BrainSettings
 from brain.vision.nearest import Nearest
@@ -53,7 +52,7 @@ from brain.vision.settings import ENCODERS
 def robot_brain(
     settings: BrainSettings, seed: int, probes: Mapping[str, type[Part]] = {}
 ) -> BrainAssembly:
-    vision, modelled = settings.vision, settings.world_model.enabled
+    vision = settings.vision
     perceive: Entries = {
         "estimator": Estimator,
         "encoder": chosen(vision.encoder, Part, ENCODERS) if vision.enabled else None,
@@ -61,8 +60,6 @@ def robot_brain(
         "senses": Senses,
         **_believing(settings),
         "sighting": Sighting,
-        "world_model": RobotWorldModel if modelled else None,
-        "errors": ErrorHistory if modelled else None,
         "teacher": Teacher,
     }
     awake: Entries = {"boost": VisionBoost, **probes}
@@ -93,6 +90,7 @@ def _believing(settings: BrainSettings) -> Entries:
     return {
         "experience": Experience if modelled else None,
         "model": chosen(settings.sleep.model, DreamModel, MODELS) if modelled else None,
+        "errors": ErrorHistory if settings.has_frames else None,
         "belief": Belief,
     }
 

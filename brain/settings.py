@@ -9,7 +9,7 @@ from ballhound_core.settings import Settings
 from ballhound_core.task_pe_settings import TaskPeSettings
 from brain.network.lesion_settings import LesionSettings, StimulusSettings
 from brain.network.settings import NetworkSettings, OfInput, SnnSettings
-from brain.pra.settings import EventHeadSettings, PraSettings
+from brain.pra.settings import EventHeadSettings, FrameSettings
 from brain.vision.settings import VisionSettings
 from cpg.settings import CpgSettings, GaitSettings
 
@@ -129,21 +129,9 @@ class WorldModelSettings(Settings):
     """Whether the brain has a world model."""
     tick_steps: int = Field(default=10, ge=1, le=1000)
     """Steps between the world model's events."""
-    horizon_ticks: Robot[Learning[int]] = Field(default=9, ge=1, le=1000)
-    """How many of those ticks ahead it predicts."""
-    static_channels: Robot[Wiring[int]] = Field(default=0, ge=0, le=100)
-    """A control: channels of pure noise that the frames observe beside the five real ones."""
     frame_kinds: Wiring[Literal["all", "laws", "posed", "direct", "history"]] = "all"
     """The [kinds of frame](sleep.md#what-is-dreamt-in) that compete, or just one."""
-    pra: Learning[PraSettings] = PraSettings(
-        max_frames=16,
-        spawns=1,
-        hidden=16,
-        max_dim=6,
-        w_complexity=0.005,
-        evict_baseline=8,
-        evict_coeff=0.3,
-    )
+    pra: Learning[FrameSettings] = FrameSettings(w_complexity=0.005)
     event_head: Learning[EventHeadSettings] = EventHeadSettings()
 
 
@@ -206,6 +194,10 @@ class BrainSettings(Settings):
     def has_senses(self) -> bool:
         """Whether it hears more than the sighting, which a world with no ball lacks."""
         return not self.heard.keys() <= set(SIGHTING)
+
+    @property
+    def has_frames(self) -> bool:
+        return self.world_model.enabled and self.sleep.model == "frames"
 
     @model_validator(mode="after")
     def _has_its_teacher(self) -> Self:

@@ -431,6 +431,8 @@ def flatten(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, An
 
 def _check_section(key: str, value: Any) -> None:
     """A key that is no setting may only be a section left empty."""
+    if key in REMOVED:
+        raise InputError(f"{key} is no longer a setting: remove it")
     inside = [known for known in fields() if known.startswith(f"{key}.")]
     if not inside:
         name = key.rpartition(".")[2]

@@ -50,10 +50,6 @@ ROWS = {
     "world_model": {
         "World-model error (copy's)": "{error:.2f} ({copy_error:.2f})",
         "World-model frames, best dim": "{population}, {best_dim}",
-        "Pose spread (least), covariance": "{least_spread:.2f}, {covariance:.2g}",
-        "Ball's bearing read from the pose": "{bearing_explained:.0%}",
-        "The same from a random encoder": "{bearing_by_chance:.0%}",
-        "Ball's distance read from the pose": "{distance_explained:.0%}",
     },
 }
 

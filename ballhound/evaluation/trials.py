@@ -113,7 +113,7 @@ def run_figures(
         }
         | ({"grown": int(health["grown"][0])} if "grown" in health else {})
         | per_second(section("brain.operation_meter", state)),
-        "world_model": world_model_figures(run, state, life.assembly),
+        "world_model": world_model_figures(state, life.assembly),
         **({"vision": code} if code else {}),
     }
 

@@ -62,7 +62,7 @@ HEALTH = (
 WORLD_MODEL = (
     "The best frame's error on each event before learning from it, beside that of predicting no "
     "change; the number of frames, or rival models, alive; "
-    "and the size of the best one's pose. All are bin means."
+    "and the best one's dimensions. All are bin means."
 )
 
 
@@ -181,7 +181,7 @@ def plates(studies: Sequence[Study]) -> list[Plate]:
     logged = where(lambda s: s.lived >= row_steps(s.run))
     curved = [_series(s) for s in scored if not s.of_robot or s in logged]
     aimed = where(lambda s: s in logged and "min_distance" in s.figures["lifetime"])
-    modelled = where(lambda s: s in logged and s in gaited and s.config.brain.world_model.enabled)
+    modelled = where(lambda s: s in logged and s in gaited and s.config.brain.has_frames)
     contents: tuple[tuple[str, Callable, Sequence, str], ...] = (
         ("Learning curve", partial(learning.curves, so_far=True), curved, learning.CURVES),
         ("Stages", learning.stages, series, "The mean over each stage's episodes."),

@@ -58,7 +58,7 @@ def read_history(run: Run, lived: int) -> History:
     unit = round_up(COARSE_UNIT, row_steps(run))
     trends = {name: Bins(lived, unit, COARSE_BINS) for name in TRENDS}
     in_streak, covered = np.zeros(len(distance.steps)), 0
-    modelled = run.config.brain.world_model.enabled and not run.config.walks
+    modelled = run.config.brain.has_frames and not run.config.walks
     logged = [n for n in trends if modelled or n not in MODEL]
     for part in run.log.read(["step", "distance", "falls", "streak", *logged], last=lived):
         steps = part["step"]

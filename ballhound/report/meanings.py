@@ -7,7 +7,6 @@ from ballhound.life.metrics import SAMPLE_STEPS
 from ballhound.report.learning import Figures
 
 HIGHER, LOWER = " Higher is better.", " Lower is better."
-READ = "The share that an affine readout explains, on episodes that it was not fit to."
 ROWS = {
     "Steps": "Lived while learning: 5 ms each for the robot, or else the environment's own.",
     "Dreamt steps": "Practised asleep, in the learned model. They are in no other count.",
@@ -37,14 +36,11 @@ ROWS = {
     "The same, learning": "Updates of plastic synapses, awake or asleep." + LOWER,
     "The same, dreaming": "The cost of sleep, per second of waking life." + LOWER,
     "Code's spread (widest), covariance": "Of the visual code. A spread near 0 is a collapse.",
-    "Ball's place read from the code": READ + HIGHER,
+    "Ball's place read from the code": "The share that an affine readout explains, on episodes "
+    "that it was not fit to." + HIGHER,
     "World-model error (copy's)": "Standardised, in the last third of the life. It should be under "
     "the copy's, which predicts no change.",
-    "World-model frames, best dim": "Rival models alive, and the size of the best one's pose.",
-    "Pose spread (least), covariance": "Of the model's inner state. A spread near 0 is a collapse.",
-    "Ball's bearing read from the pose": READ + HIGHER,
-    "The same from a random encoder": "The control for the row above.",
-    "Ball's distance read from the pose": READ + HIGHER,
+    "World-model frames, best dim": "Rival models alive, and the best one's dimensions.",
 }
 
 

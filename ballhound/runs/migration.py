@@ -79,6 +79,9 @@ def _from_format_1(old: State) -> State:
         "brain.belief.started": old["task.episode_step"] > 0,
         "brain.errors.steps": old["tally.steps"],
     }
+    if (dims := old.get("brain.fore.model.frames.dim")) is not None:
+        joined["brain.signals.population"] = len(dims)
+        joined["brain.signals.best_dim"] = old["brain.fore.model.best_dim"]
     new = old | joined | _imagination()
     return {moved(name, RENAMED): np.asarray(value) for name, value in new.items()}
 

@@ -10,6 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from ballhound_core.errors import InputError
 from brain.defaults import SPIKE_TIMING
 from brain.network.settings import NetworkSettings
+from brain.pra.settings import FrameSettings, PraSettings
 from cpg import shape
 
 State = dict[str, np.ndarray]
@@ -31,6 +32,12 @@ REMOVED = (  # they chose the ways of format 1
     "brain.world_model.event_head.enabled",
     "brain.world_model.event_head.training",  # or served parts that are gone
     "brain.signal.activity_tau",
+    "brain.world_model.horizon_ticks",
+    "brain.world_model.static_channels",
+    *(
+        f"brain.world_model.pra.{name}"
+        for name in PraSettings.model_fields.keys() - FrameSettings.model_fields.keys()
+    ),
 )
 INHIBITION = -0.077 / 4  # mV for each Hz, of one interneuron's synapse
 

@@ -35,9 +35,20 @@ def new_drives(settings: PraSettings, obs_dim: int, n_actions: int) -> Drives:
 
 
 @kernel
-def remember(
-    settings: PraSettings, drives: Drives, before: F64, action: int, after: F64, error: float
-) -> None:
+def relative_error(settings: PraSettings, guess: F64, truth: F64) -> float:
+    missed = size = 0.0
+    for i in range(len(truth)):
+        missed += (guess[i] - truth[i]) ** 2
+        size += truth[i] ** 2
+    return math.sqrt(missed / max(size, settings.min_norm**2))
+
+
+@kernel
+def appraise(
+    settings: PraSettings, drives: Drives, before: F64, action: int, guess: F64, after: F64
+) -> tuple[float, float]:
+    """Remember a standardised event. Returns the guess's error, and that of guessing no change."""
+    error = relative_error(settings, guess, after)
     drives.uses[action] += 1
     for errors, span in (
         (drives.recent_error, settings.recent_errors),
@@ -50,6 +61,7 @@ def remember(
         drives.last_outcome[i] = after[i]
     drives.remembered += 1
     drives.last_action = action
+    return error, relative_error(settings, before, after)
 
 
 @kernel

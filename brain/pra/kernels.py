@@ -1,13 +1,11 @@
 """The world model as a compiled loop calls it. Inputs are in the caller's units, and unchecked."""
 
-import math
-
 from ballhound_core.arrays import F64
 from ballhound_core.compiler.lanes import LANES
 from ballhound_core.jit import kernel
 from ballhound_core.rng import below, uniform
 from brain.pra.channels import reweigh, standardise, track_persistence, track_scale
-from brain.pra.drives import remember, worth
+from brain.pra.drives import appraise, worth
 from brain.pra.learning import (
     block_dim,
     judge,
@@ -38,24 +36,15 @@ def _predict_best(settings: PraSettings, state: PraState, action: int) -> None:
 
 
 @kernel
-def _relative_error(settings: PraSettings, guess: F64, truth: F64) -> float:
-    missed = size = 0.0
-    for i in range(len(truth)):
-        missed += (guess[i] - truth[i]) ** 2
-        size += truth[i] ** 2
-    return math.sqrt(missed / max(size, settings.min_norm**2))
-
-
-@kernel
 def _appraise(settings: PraSettings, state: PraState, obs: F64, action: int, next_obs: F64) -> None:
     """Score the best frame and the copy on an event that no frame has met, and tell the drives."""
     event = state.event
     _present(settings, state, obs)
     _predict_best(settings, state, action)
     standardise(settings, state.channels, next_obs, event.after)
-    state.error = _relative_error(settings, event.guess, event.after)
-    state.copy_error = _relative_error(settings, event.before, event.after)
-    remember(settings, state.drives, event.before, action, event.after, state.error)
+    state.error, state.copy_error = appraise(
+        settings, state.drives, event.before, action, event.guess, event.after
+    )
 
 
 @kernel

@@ -131,7 +131,12 @@ class WorldModel:
 
     def poses(self, observations: Any) -> np.ndarray:
         """The best frame's pose for each observation."""
-        return poses(self._settings, self.state, [self._checked_obs(obs) for obs in observations])
+        rows = [self._checked_obs(obs) for obs in observations]
+        found = np.empty((len(rows), self.best_dim))
+        for obs, pose in zip(rows, found, strict=True):
+            self.predict(obs, 0)
+            pose[:] = self.state.frames.encoder.y[: self.best_dim, self.state.best % LANES]
+        return found
 
     def resize(self, obs_dim: int | None = None, n_actions: int | None = None) -> None:
         """Add or remove trailing channels and actions, keeping what was learned of the rest."""
@@ -190,16 +195,6 @@ class WorldModel:
         raise InputError(
             f"an action is a whole number from 0 to {self.n_actions - 1}, not {action!r}"
         )
-
-
-def poses(settings: PraSettings, state: PraState, observations: ArrayLike) -> np.ndarray:
-    """The best frame's pose for each row of `observations`, as an array of `best_dim` columns."""
-    rows = np.array(observations, float).reshape(-1, len(state.channels.mean))
-    bound, found = _Bound(settings=settings, state=state), np.empty((len(rows), state.best_dim))
-    for obs, pose in zip(rows, found, strict=True):
-        _predict(bound, obs, 0)
-        pose[:] = state.frames.encoder.y[: state.best_dim, state.best % LANES]
-    return found
 
 
 @kernel

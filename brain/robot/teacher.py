@@ -3,6 +3,7 @@
 import math
 
 from ballhound_core import task_pe
+from ballhound_core.errors import InputError
 from ballhound_core.jit import kernel
 from ballhound_core.parts import Part
 from ballhound_core.signals import reads, writes
@@ -28,6 +29,8 @@ class Teacher(Part):
     paused: bool = writes("paused", "Nothing should be learned now", log=False)
 
     def build(self, context: BrainAssembly) -> None:
+        if not (self.settings.signal.from_task or "model_error" in context.signals):
+            raise InputError("signal.error is world_model, but sleep.model writes no model_error")
         self.pe = task_pe.new_task_pe(self.settings.task_pe)
 
     @kernel

@@ -11,4 +11,4 @@ set:
     - {name: restored, steps: 20000}
 arms:
   many frames: {}
-  one frame: {brain.world_model.pra.max_frames: 1, brain.world_model.frame_kinds: laws}
+  one frame: {brain.world_model.frame_kinds: laws}

@@ -103,7 +103,7 @@ def test_a_new_run_starts_from_another_brain(cli, short_run, tmp_path):
         born["brain.hidden_to_motor.synapses.weight"].tolist()
         == parent["brain.hidden_to_motor.synapses.weight"].tolist()
     )
-    assert born["brain.world_model.model.events"] == parent["brain.world_model.model.events"] > 0
+    assert born["brain.memory.events.offered"] == parent["brain.memory.events.offered"] > 0
     refused = cli("train", "large", "--brain", short_run, "--out", tmp_path / "b")
     assert (refused.returncode, "populations=[first, hidden]" in refused.stderr) == (2, True)
 

@@ -21,8 +21,7 @@ from ballhound_core.errors import BallhoundError, InputError
 BUSY = [
     *("world.wander_speed=0.3", "world.kick_speed=1", "world.blink=true", "world.blink_unseen=0.2"),
     *("world.episode_steps=900", "world.change.step=1500", "world.change.weak_leg=RL"),
-    *("brain.signal.shuffle=true", "brain.world_model.pra.warm_up=20"),
-    *("brain.world_model.pra.shuffle=8", "brain.world_model.pra.cycle_events=5"),
+    "brain.signal.shuffle=true",
 ]
 CONFIG = load_config("rough", [*BUSY, "steps=3000", "run.checkpoint_every=500"])
 

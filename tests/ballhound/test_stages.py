@@ -160,8 +160,8 @@ def test_a_part_that_is_switched_off_for_a_stage_keeps_what_it_learned():
     resumed.advance(49)
     learned = resumed.assembly.learned(resumed.assembly.export())
     born = Life(life.config).assembly.export()
-    names = [name for name in learned if name.startswith("world_model.")]
-    assert "world_model" not in life.assembly.parts
+    names = [name for name in learned if name.startswith("model.")]
+    assert "model" not in life.assembly.parts
     assert any(not np.array_equal(learned[name], born[name]) for name in names)
     np.testing.assert_equal([learned[n] for n in names], [asleep[f"brain.{n}"] for n in names])
 

@@ -202,11 +202,11 @@ def test_python_takes_a_preset_a_run_and_one_column(tmp_path):
         run.frames("distanse")
 
 
-def test_a_damaged_log_part_is_told(short_run, tmp_path, caplog):
-    run = Run(shutil.copytree(short_run, tmp_path / "run"))
+def test_a_damaged_log_part_is_told(tmp_path, caplog):
+    run = train(load_config("sight", ["steps=10"]), tmp_path)
     run.log.parts()[0][2].write_bytes(b"PAR1")
     evaluate(run, 1, overrides=SHORT)
-    assert "pose diagnostics are left out" in caplog.text
+    assert "code's diagnostics are left out" in caplog.text
 
 
 def test_a_brain_brings_its_own_wiring(tmp_path):

@@ -1,12 +1,16 @@
 """The frames that are dreamt in."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from gymnasium.spaces import Box, Discrete
 
 from ballhound import load_config
 from ballhound.life import Life
+from ballhound_core.errors import InputError
 from brain import Agent
+from brain.defaults import AGENT
 from brain.pra import dense, matrices
 from brain.pra.dreaming import posed
 from brain.settings import FRAME_KINDS
@@ -79,9 +83,9 @@ def test_a_posed_frames_gradient_matches_finite_differences_and_its_gate_stops_i
     assert not frame.encoder.first.gradient.any()
 
 
-def watched(observe, space, steps=450):
+def watched(observe, space, steps=450, settings=AGENT):
     """An agent that has watched a mass on a spring, which its command pushes."""
-    agent, place, speed = Agent(space, Box(-1, 1, (1,))), 1.0, 0.0
+    agent, place, speed = Agent(space, Box(-1, 1, (1,)), settings=settings), 1.0, 0.0
     for _ in range(steps):
         speed += 0.05 * agent.process(observe(place, speed), -abs(place))[0] - 0.1 * place
         place += speed
@@ -94,6 +98,34 @@ def test_a_frame_with_history_wins_only_where_the_channels_hide_something(channe
     assert FRAME_KINDS[agent.signal("frame_kind")] == kind
     assert agent.assembly.parts["model"].alive.sum() == 1
     assert agent.signal("drift").any() == (kind == "history")
+
+
+@pytest.mark.parametrize("drive", ["curiosity", "competence"])
+def test_the_frames_give_their_errors_and_the_drive_by_the_sources_formulas(drive):
+    settings = load_config("gym:any", [f"brain.world_model.pra.drive={drive}"]).brain
+    agent = watched(lambda *state: state, Box(-np.inf, np.inf, (2,)), 30, settings)
+    assert np.isnan(agent.signal("model_error"))  # no frame has learned yet
+    assert agent.signal("population") == 3
+    agent = watched(lambda *state: state, Box(-np.inf, np.inf, (2,)), 450, settings)
+    frames, events = agent.assembly.parts["model"], agent.assembly.parts["model"].memory.events
+    scales, drives, last = frames.nets.scales, frames.drives, events.offered - 1
+    unit = scales.weight / scales.channels.deviation
+    after = unit * (events.channels[last] + events.change[last] - scales.channels.mean)
+    size = max(np.linalg.norm(after), 1)
+    copy_error = np.linalg.norm(unit * events.change[last]) / size
+    assert agent.signal("copy_error") == pytest.approx(copy_error, rel=1e-4)
+    assert 0 < agent.signal("model_error") < copy_error / 3
+    novelty = np.linalg.norm(drives.memory.T - after, axis=1).min() / size
+    recent, older = drives.recent_error[0], drives.older_error[0]
+    worth = {"curiosity": max(older - recent, 0) + novelty, "competence": 2 - recent - novelty}
+    assert agent.signal("drive") == pytest.approx(worth[drive], rel=1e-3)
+    assert (agent.signal("population"), agent.signal("best_dim")) == (1, 2)
+
+
+def test_a_model_that_gives_no_error_cannot_teach_by_it():
+    own = Path(__file__).parents[2] / "examples/parts/model.yaml"
+    with pytest.raises(InputError, match="writes no model_error"):
+        Life(load_config(own, ["brain.signal.error=world_model"]))
 
 
 def test_laws_win_on_the_ball_task():

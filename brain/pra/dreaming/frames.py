@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ballhound_core.arrays import F32, F64, U8, Learned
+from ballhound_core.arrays import F32, F64, U8, F64x2, Learned, Unsaved
 from ballhound_core.jit import kernel
 from ballhound_core.rng import Rng, generator, uniform
 from ballhound_core.signals import reads, writes
@@ -16,6 +16,7 @@ from brain.pra.dreaming.laws import day, night
 from brain.pra.dreaming.networks import DIRECT, HISTORY, LAWS, POSED, Networks, remembered_row
 from brain.pra.dreaming.posed import SPARE_DIMS, misfit
 from brain.pra.dreaming.scales import Scales
+from brain.pra.drives import Drives, appraise, new_drives, worth
 from brain.pra.settings import PraSettings
 from brain.settings import FRAME_KINDS, LOG, RING, WorldModelSettings
 
@@ -37,6 +38,8 @@ class Frames(DreamModel):
     nets: Learned[Networks]
     alive: Learned[U8]
     scores: Learned[F64]  # lower is better
+    drives: Learned[Drives]  # of one action, since the commands are continuous
+    standard: Unsaved[F64x2]  # the channels before an event, as guessed, and after it
     judged: Learned[int] = 0  # events
     best: Learned[int] = 0
     nights: Learned[int] = 0
@@ -45,9 +48,17 @@ class Frames(DreamModel):
     new_events: float = reads("new_events")
     kind: int = writes("frame_kind", "Of the frame dreamt in: laws, posed, direct or history")
     score: float = writes("frame_score", "Its survival score")
+    error: float = writes("model_error", "Its error on the latest event, before it learns from it")
+    copy_error: float = writes("copy_error", "That of predicting no change")
+    drive: float = writes("drive", "What that event was worth to curiosity, or to competence")
+    population: int = writes("population", "Frames alive")
+    best_dim: int = writes("best_dim", "The numbers in which the best one holds a moment")
 
     def build(self, context: BrainAssembly) -> None:
         seed, chosen = context.life_seed, self.settings.frame_kinds
+        self.pra, channels = PraSettings(**self.settings.pra.model_dump()), context.axes["channels"]
+        self.drives, self.standard = new_drives(self.pra, channels, 1), np.zeros((3, channels))
+        self.error = self.copy_error = math.nan
         self.head = night.new_head(
             self.settings.event_head, self.memory, generator(seed, "corrector")
         )
@@ -57,6 +68,10 @@ class Frames(DreamModel):
         alive = founders if chosen == "all" else [kind == chosen for kind in FRAME_KINDS]
         self.alive, self.scores = np.array(alive, np.uint8), np.zeros(len(alive))
         self.best = next(kind for kind in (LAWS, DIRECT, HISTORY, POSED) if alive[kind])
+
+    @kernel
+    def reset(self) -> None:
+        take_census(self)
 
     @kernel
     def learn(self) -> None:
@@ -117,7 +132,10 @@ class Frames(DreamModel):
         for kind in range(len(self.alive) * bool(judging)):
             if self.alive[kind]:
                 judge(self, kind)
+                if kind == self.best:
+                    feel(self)
         self.score = self.scores[self.best]
+        take_census(self)
 
 
 @kernel
@@ -141,6 +159,28 @@ def judge(frames: Frames, kind: int) -> None:
     score = pra.w_explain * unfit + pra.w_predict * miss + pra.w_complexity * dims
     share = max(1 - pra.ema_decay, 2 / (1 + frames.judged))  # the young change fast
     frames.scores[kind] += share * (score - frames.scores[kind])
+
+
+@kernel
+def feel(frames: Frames) -> None:
+    """The errors and the drive, of the channels alone: the teaching may be made from them."""
+    lived, scales, pra = frames.memory.latest, frames.nets.scales, frames.pra
+    before, guess, after = frames.standard[0], frames.standard[1], frames.standard[2]
+    for c, change in enumerate(lived.change):
+        unit = scales.weight[c] / scales.channels.deviation[c]
+        before[c] = unit * (lived.channels[c] - scales.channels.mean[c])
+        guess[c], after[c] = before[c] + unit * frames.event.change[c], before[c] + unit * change
+    frames.error, frames.copy_error = appraise(pra, frames.drives, before, 0, guess, after)
+    frames.drive = worth(pra, frames.drives, 0, after)
+
+
+@kernel
+def take_census(frames: Frames) -> None:
+    channels, best = len(frames.event.change), frames.best
+    frames.best_dim = max(DIMS[best], 1) * channels + SPARE_DIMS * (best == POSED)
+    frames.population = 0
+    for alive in frames.alive:
+        frames.population += alive != 0
 
 
 @kernel
