@@ -22,8 +22,13 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import CPUDispatcher
 from numba.misc.appdirs import user_cache_dir
 
-from ballhound_core.compiler.callee import CalleeCompiler, rebuild_callee, reduce_callee
 from ballhound_core.compiler.fingerprint import fingerprint
+from ballhound_core.compiler.pipeline import (
+    CalleeCompiler,
+    LeanCompiler,
+    rebuild_callee,
+    reduce_callee,
+)
 from ballhound_core.storage.files import replacing
 
 KEPT = 64  # versions of kernels that share a name
@@ -47,7 +52,8 @@ class _Cached(CPUDispatcher):
         function = self.py_func
         layouts = [getattr(kind, "digest", kind) for kind in arguments]
         machine = self.targetctx.codegen().magic_tuple(), sys.implementation.cache_tag
-        key = fingerprint(function, sorted(self.targetoptions.items()), layouts, machine)
+        options = type(self).__name__, sorted(self.targetoptions.items())
+        key = fingerprint(function, options, layouts, machine)
         name = re.sub(r"\W", "", function.__qualname__)
         path = (folder := _folder()) and folder / f"{name}-{key}.nbc"
         # The symbol is named after the function, and two versions may meet in one process.
@@ -66,7 +72,15 @@ class _Cached(CPUDispatcher):
 
 class Kernel(_Cached):
     def __init__(self, function: Any, **options: Any) -> None:
-        super().__init__(function, targetoptions={"nopython": True} | options)
+        pipeline = compiler.Compiler if options["_nrt"] else LeanCompiler
+        super().__init__(
+            function, targetoptions={"nopython": True} | options, pipeline_class=pipeline
+        )
+
+    @cached_property
+    def hook(self) -> "Kernel":
+        """As a schedule calls it: by its address, with no wrapper for Python."""
+        return Kernel(self.py_func, **self.targetoptions | {"no_cpython_wrapper": True})
 
     @cached_property
     def _numba_type_(self) -> Any:
@@ -75,7 +89,9 @@ class Kernel(_Cached):
         return types.Dispatcher(self._callee)
 
     def _reduce(self, compiled: Any) -> tuple:
-        return compiled._reduce()
+        *parts, environments = compiled._replace(type_annotation=None)._reduce()
+        # Ours use none, and loading one imports numba's NumPy, and SciPy with it.
+        return *parts, environments if self.targetoptions["_nrt"] else ()
 
     def _adopt(self, compiled: Any, parts: tuple) -> None:
         if not compiled:

@@ -24,14 +24,14 @@ def addresses(hook: Any, record: Any) -> tuple[int, int]:
     if INTERPRETED:
         _interpreted.update({id(hook): hook, id(record): record})
         return id(hook), id(record)
-    arguments = (record._numba_type_,)
+    arguments, called = (record._numba_type_,), getattr(hook, "hook", hook)
     try:
-        hook.compile(arguments)
+        called.compile(arguments)
     except (NumbaError, TypeError) as error:
         if is_ours(hook.__code__.co_filename):
             raise
         raise PartError(_explain(error, hook)) from error
-    compiled = hook.overloads[arguments]
+    compiled = called.overloads[arguments]
     if compiled.signature.return_type != types.none:
         raise PartError(f"{place(hook)}: {hook.__name__} must return nothing")
     return compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name), record._address

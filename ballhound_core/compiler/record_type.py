@@ -19,11 +19,11 @@ from numba.extending import (
     typeof_impl,
     unbox,
 )
-from numba.np.arrayobj import populate_array
 
 from ballhound_core.arrays import Array
 
 WORD, REAL = ir.IntType(64), ir.DoubleType()
+COUNT, ITEM_SIZE, DATA, SHAPE, STRIDES = range(2, 7)  # in numba's structure for an array
 SCALARS = {float: types.float64, int: types.int64, bool: types.boolean}
 
 
@@ -67,8 +67,7 @@ class _Fields(AttributeTemplate):
 
 
 def _pointer(builder: Any, block: Any, word: int, kind: Any) -> Any:
-    words = builder.bitcast(block, WORD.as_pointer())
-    return builder.bitcast(builder.gep(words, [WORD(word)]), kind.as_pointer())
+    return builder.bitcast(builder.gep(block, [WORD(8 * word)]), kind.as_pointer())
 
 
 @lower_getattr_generic(RecordType)
@@ -89,12 +88,15 @@ def _get(context: Any, builder: Any, record: RecordType, block: Any, name: str) 
         return load(0, context.get_value_type(kind), record.frozen or isinstance(kind, RecordType))
     item = context.get_data_type(kind.dtype)
     shape = [load(1 + axis, WORD) for axis in range(kind.ndim)]
-    strides = [WORD(context.get_abi_sizeof(item))]
-    for length in shape[:0:-1]:
-        strides.insert(0, builder.mul(strides[0], length))
-    array = context.make_array(kind)(context, builder)
-    populate_array(array, load(0, item.as_pointer()), shape, strides, strides[-1], meminfo=None)
-    return array._getvalue()
+    count, size = WORD(1), WORD(np.dtype(kind.dtype.name).itemsize)
+    array = context.get_value_type(kind)(None)
+    for axis, length in reversed([*enumerate(shape)]):
+        array = builder.insert_value(array, length, [SHAPE, axis])
+        array = builder.insert_value(array, builder.mul(count, size), [STRIDES, axis])
+        count = builder.mul(count, length)
+    for place, value in ((COUNT, count), (ITEM_SIZE, size), (DATA, load(0, item.as_pointer()))):
+        array = builder.insert_value(array, value, place)
+    return array
 
 
 @lower_setattr_generic(RecordType)
