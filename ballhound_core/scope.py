@@ -30,7 +30,7 @@ class Needs:
 
 
 WIRING = NotInTrials("it is part of the run's wiring")
-ROBOT, WITH_WIRING = "robot", "with wiring"
+ROBOT, WITH_WIRING, CONSTANT = "robot", "with wiring", "constant"
 
 Wiring = Annotated[T, WIRING]  # fixed at birth, so `--brain` brings it
 Suited = Annotated[T, WITH_WIRING]  # chosen to suit a wiring, so it comes with another one
@@ -38,3 +38,5 @@ Learning = Annotated[T, NotInTrials("nothing learns in them")]
 Exploring = Annotated[T, NotInTrials("nothing explores in them")]
 Acting = Annotated[T, NotInTrials()]
 Robot = Annotated[T, ROBOT]  # a life in a Gymnasium environment has no use for it
+# No user sets it. It shapes a frozen trial, so a run stores it and keeps the value that it had.
+Constant = Annotated[T, CONSTANT]

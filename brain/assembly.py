@@ -99,10 +99,20 @@ class BrainAssembly(Assembly):
             raise InputError(f"the saved brain does not fit these settings: {error}") from None
         self.require_finite()
 
+    def grown(self) -> np.ndarray:
+        """Whether each cell exists yet. A growing population holds room for more."""
+        exists, end = np.ones(self.anatomy.size, bool), self.net.growing_end
+        exists[end - self.net.unborn : end] = False
+        return exists
+
     def weight_shares(self) -> np.ndarray:
-        """Every plastic weight, as a share of its bound."""
-        plastic = (self.projections[name] for name in self.rules)
-        return np.concatenate([[], *(each.synapses.weight / each.bound for each in plastic)])
+        """Of the plastic synapses between neurons that have grown: each weight over its bound."""
+        exists, shares = self.grown(), [np.zeros(0)]
+        for projection in (self.projections[name] for name in self.rules):
+            synapses = projection.synapses
+            real = exists[synapses.sources()] & exists[synapses.target]
+            shares.append(synapses.weight[real] / projection.bound)
+        return np.concatenate(shares)
 
     def require_finite(self) -> None:
         """A network with a NaN weight falls silent, and would pass for one that learned little."""

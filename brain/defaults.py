@@ -2,11 +2,8 @@
 
 from typing import Any
 
-from brain.settings import BrainSettings
-
 # A step of its environment counts as 50 ms. It may be worth far more than so much of a robot's.
 AGENT_DIFFERENCES: dict[str, Any] = {"inputs": {"obs": {"neurons": 12}}, "sleep": {"trend": 1.0}}
-AGENT = BrainSettings.model_validate(AGENT_DIFFERENCES)
 
 # `eprop` counts spikes, so the default neurons merely integrate. A rule that times spikes needs
 # neurons with biological time constants, and gentler currents.

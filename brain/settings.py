@@ -1,14 +1,15 @@
 from collections import defaultdict
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from ballhound_core.code.choice import BuiltIn, Choice
-from ballhound_core.scope import Exploring, Learning, Needs, Robot, Suited, Wiring
+from ballhound_core.scope import Constant, Exploring, Learning, Needs, Robot, Suited, Wiring
 from ballhound_core.settings import Settings
 from ballhound_core.task_pe_settings import TaskPeSettings
+from brain.defaults import SPIKE_TIMING
 from brain.network.lesion_settings import LesionSettings, StimulusSettings
-from brain.network.settings import NetworkSettings, OfInput, SnnSettings
+from brain.network.settings import NetworkSettings, SnnSettings
 from brain.pra.settings import EventHeadSettings, FrameSettings
 from brain.vision.settings import VisionSettings
 from cpg.settings import CpgSettings, GaitSettings
@@ -30,9 +31,9 @@ class InputSettings(Settings):
     scale: Literal["line", "log", "ring"] = "line"
     """How the neurons' favourite values are spread. On a `ring`, `low` and `high` meet."""
     low: float | None = None
-    """The start of the range: by default −1, or `brain.coding.nearest` on a log scale."""
+    """The start of the range: by default −1, or 0.26 on a log scale."""
     high: float | None = None
-    """Its end: by default 1, or `brain.coding.farthest` on a log scale."""
+    """Its end: by default 1, or 3.2 on a log scale."""
     size: int = Field(default=1, ge=1, le=1000)
     """Values in the signal, each of which gets a population."""
     neurons: int = Field(default=8, ge=2, le=256)
@@ -46,15 +47,15 @@ class InputSettings(Settings):
 class CodingSettings(Settings):
     coder: Wiring[Annotated[Choice, BuiltIn(CODERS)]] = Choice(part="population")
     """What turns channels into the input neurons' drives: this, or your own `file.py:Class`."""
-    peak: OfInput[float] = Field(default=112.0, ge=0, le=1e4)
+    peak: Constant[float] = Field(default=112.0, ge=0, le=1e4)
     """Drive at the centre of an input neuron's tuning curve, mV."""
-    heading_width: Robot[OfInput[float]] = Field(default=2.4, gt=0.5, le=4)
+    heading_width: Constant[Robot[float]] = Field(default=2.4, gt=0.5, le=4)
     """Neurons from the centre of a heading neuron's triangular tuning curve to its foot."""
-    width: OfInput[float] = Field(default=2.3, gt=0.5, le=8)
+    width: Constant[float] = Field(default=2.3, gt=0.5, le=8)
     """The same for the distance and body neurons."""
-    nearest: Robot[float] = Field(default=0.26, gt=0, le=1)
+    nearest: Constant[Robot[float]] = Field(default=0.26, gt=0, le=1)
     """The first distance neuron's favourite, m. The rest follow on a log scale."""
-    farthest: Robot[float] = Field(default=3.2, gt=1, le=100)
+    farthest: Constant[Robot[float]] = Field(default=3.2, gt=1, le=100)
     """The last one's, m."""
 
     def range_of(self, coded: InputSettings) -> tuple[float, float]:
@@ -127,8 +128,8 @@ class MotorSettings(Settings):
 class WorldModelSettings(Settings):
     enabled: bool = True
     """Whether the brain has a world model."""
-    tick_steps: int = Field(default=10, ge=1, le=1000)
-    """Steps between the world model's events."""
+    tick_steps: Constant[int] = Field(default=10, ge=1, le=1000)
+    """Steps between the world model's events. An agent's follow `snn.window_steps`."""
     frame_kinds: Wiring[Literal["all", "laws", "posed", "direct", "history"]] = "all"
     """The [kinds of frame](sleep.md#what-is-dreamt-in) that compete, or just one."""
     pra: Learning[FrameSettings] = FrameSettings(w_complexity=0.005)
@@ -157,6 +158,8 @@ class SleepSettings(Settings):
 
 
 class BrainSettings(Settings):
+    model_config = ConfigDict(validate_default=True)
+
     learn: Learning[bool] = True
     """Whether the plastic synapses change. Exploration goes on either way."""
     imagine: Robot[bool] = True
@@ -198,6 +201,13 @@ class BrainSettings(Settings):
     @property
     def has_frames(self) -> bool:
         return self.world_model.enabled and self.sleep.model == "frames"
+
+    @field_validator("snn", "signal", "motor", "sleep")
+    @classmethod
+    def _suited_to_its_rules(cls, given: Settings, info: ValidationInfo) -> Settings:
+        timed = "network" in info.data and info.data["network"].times_spikes
+        usual = SPIKE_TIMING[str(info.field_name)] if timed else {}
+        return given.model_copy(update={n: usual[n] for n in usual.keys() - given.model_fields_set})
 
     @model_validator(mode="after")
     def _has_its_teacher(self) -> Self:

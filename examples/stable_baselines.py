@@ -66,7 +66,7 @@ class Taught(gymnasium.Wrapper):
 
     def __init__(self, env, config):
         super().__init__(env)
-        self.settings = config.changed({"brain.task_pe.departure_steps": 2}).brain  # of 0.1 s
+        self.settings = config.merged({"brain.task_pe.departure_steps": 2}).brain  # of 0.1 s
 
     def reset(self, **options):
         self.pe = new_task_pe(self.settings.task_pe)

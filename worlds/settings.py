@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 from ballhound_core.code.choice import BuiltIn, Choice, Words
 from ballhound_core.errors import unknown
 from ballhound_core.observation import JOINTS
-from ballhound_core.scope import Needs, NotInTrials
+from ballhound_core.scope import Constant, Needs, NotInTrials
 from ballhound_core.settings import MAX_STEPS, STEP_SECONDS, Settings
 
 POOL_RADIUS, PLATFORM_RADIUS = 2.5, 0.5  # m
@@ -82,7 +82,6 @@ A_CHANGE = Needs(
     lambda c: c.world.change != ChangeSettings(step=c.world.change.step),
 )
 A_WEAK_LEG = Needs("world.change.weak_leg", lambda c: c.world.change.weak_leg != "none")
-A_DECOY = Needs("the task `two-balls`", lambda c: c.world.task == "two-balls")
 ROUND_THE_CIRCLE = NotInTrials("they place the ball at bearings round the circle")
 TRIALS_LENGTH = NotInTrials(
     "the number of trials is --trials, and their length world.episode_steps"
@@ -90,11 +89,11 @@ TRIALS_LENGTH = NotInTrials(
 
 
 class RewardSettings(Settings):
-    closeness: float = Field(default=1.0, ge=0, le=1e6)
+    closeness: Constant[float] = Field(default=1.0, ge=0, le=1e6)
     """Weight of exp(−distance / 1 m), given on each step."""
     crowding: float = Field(default=1.1, ge=0, le=1e6)
     """Cost of standing right over the ball. It falls to nothing at 0.5 m."""
-    effort: float = Field(default=0.05, ge=0, le=1e6)
+    effort: Constant[float] = Field(default=0.05, ge=0, le=1e6)
     """Weight of the mean squared torque, as a share of each motor's limit."""
     fall: float = Field(default=400.0, ge=0, le=1e6)
     """Cost of a fall."""
@@ -104,7 +103,7 @@ class RewardSettings(Settings):
     """In `dribble`, the cost of each metre between robot and ball."""
     goal: float = Field(default=800.0, ge=0, le=1e6)
     """The reward for a goal in `dribble`, or for arriving in a maze."""
-    collision: float = Field(default=4.0, ge=0, le=1e6)
+    collision: Constant[float] = Field(default=4.0, ge=0, le=1e6)
     """In `obstacles`, the cost of a step with one at the robot's nose. It ends 0.2 m farther."""
 
 
@@ -211,23 +210,21 @@ class WorldSettings(Settings):
     wander_speed: OfFreeBall[float] = Field(default=0.0, ge=0, le=3)
     """The ball rolls about by itself at this speed, m/s."""
     kick_speed: OfFreeBall[float] = Field(default=0.0, ge=0, le=10)
-    """A kick sends the ball away from the robot at this speed, m/s."""
-    kick_every: Annotated[float, Needs("world.kick_speed")] = Field(default=10.0, ge=0.1, le=1e6)
+    """A kick, about every 10 s, sends the ball away from the robot at this speed, m/s."""
+    kick_every: Constant[float] = Field(default=10.0, ge=0.1, le=1e6)
     """Mean time between kicks, s."""
 
     ball_rgb: Annotated[Rgb, NO_MAZE] = BALL_RGB
     """The ball's red, green and blue, each from 0 to 1."""
-    decoy_rgb: Annotated[Rgb, A_DECOY] = (0.1, 0.7, 0.25)
+    decoy_rgb: Constant[Rgb] = (0.1, 0.7, 0.25)
     """Those of the second ball in the task `two-balls`."""
     floor_rgb: Rgb = FLOOR_RGB
     """Those of the built-in floor and bumps."""
     mirror_vision: OfBall[bool] = False
     """Swap left and right in what the robot sees."""
     blink: OfSighting[bool] = False
-    """The ball is seen for `blink_seen` and unseen for `blink_unseen`, over and over."""
-    blink_seen: Annotated[float, Needs("world.blink")] = Field(
-        default=0.5, ge=STEP_SECONDS, le=1000
-    )
+    """The ball is seen for 0.5 s and unseen for `blink_unseen`, over and over."""
+    blink_seen: Constant[float] = Field(default=0.5, ge=STEP_SECONDS, le=1000)
     """Seconds for which a blinking ball is seen."""
     blink_unseen: Annotated[float, Needs("world.blink")] = Field(default=2.0, ge=0, le=1000)
     """Seconds for which a blinking ball is unseen."""
@@ -248,15 +245,15 @@ class WorldSettings(Settings):
 
     bumps: float = Field(default=0.0, ge=0, le=0.2)
     """Height of the ground's bumps, m."""
-    terrain_seed: Annotated[int, Needs("world.bumps")] = Field(default=0, ge=0, lt=2**63)
+    terrain_seed: Constant[int] = Field(default=0, ge=0, lt=2**63)
     """Which bumpy ground."""
     min_friction: float = Field(default=0.0, ge=0, le=5)
     """Least sliding friction of the feet, which is drawn anew for each episode."""
     max_friction: float = Field(default=0.0, ge=0, le=5)
     """Greatest sliding friction of the feet; 0 keeps the model's own (0.8)."""
     shove_speed: float = Field(default=0.0, ge=0, le=10)
-    """A shove adds this sideways speed to the robot, m/s."""
-    shove_every: Annotated[float, Needs("world.shove_speed")] = Field(default=3.0, ge=0.1, le=1e6)
+    """A shove, about every 3 s, adds this sideways speed to the robot, m/s."""
+    shove_every: Constant[float] = Field(default=3.0, ge=0.1, le=1e6)
     """Mean time between shoves, s."""
     scenery: Path | None = None
     """An MJCF file whose contents are added to the world."""

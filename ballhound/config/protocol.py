@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any
 
-from ballhound.config import Config, differences, keys, marks, trial_mark, within
+from ballhound.config import Config
+from ballhound.config.defaults import require_heeded
+from ballhound.config.lookup import differences, keys, marks, trial_mark, within
 from ballhound_core.errors import InputError
 from ballhound_core.scope import Needs
 from ballhound_core.settings import MAX_STEPS
@@ -21,7 +23,7 @@ def trial_config(config: Config, lived: int, changes: Mapping[str, Any] | None =
     for key in ("gym", "stages"):  # first, or other keys would get the blame
         if changes.get(key, getattr(config, key)) != getattr(config, key):
             raise InputError(f"{key} cannot take effect in frozen trials: {trial_mark(key).reason}")
-    config.require_heeded(changes, "frozen trials")
+    require_heeded(config, changes, "frozen trials")
     wanted = config.changed(changes)
     for key in differences(config, wanted):
         if reason := trial_mark(key).reason:

@@ -1,58 +1,48 @@
-"""The stages of one life."""
+"""What a stage may change in mid-life."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
-
-from ballhound.config.gym import Arguments, listed
+from ballhound.config.defaults import require_heeded
+from ballhound.config.lookup import (
+    MODEL_FILES,
+    differences,
+    keys,
+    require_body,
+    require_settings,
+    trial_mark,
+    within,
+)
+from ballhound.config.schema import Schema
+from ballhound_core.code.choice import choices
+from ballhound_core.errors import InputError
+from ballhound_core.scope import WIRING
 from ballhound_core.settings import MAX_STEPS, Settings
 
-MAX_STAGES = 200
+STAGED = ("world", "sim", "brain", "gym_kwargs", "gym_wrappers")
 
 
-class Stage(Settings):
-    name: str = Field(default="", max_length=60)
-    """For tables and figures. A sweep compares the stages of one name."""
-    episodes: int | None = Field(default=None, ge=1, le=MAX_STEPS)
-    """Its length in episodes."""
-    steps: int | None = Field(default=None, ge=1, le=MAX_STEPS)
-    """Or in steps. The last stage may have neither."""
-    set: Arguments = {}
-    """Settings of the world or the brain that hold from its start on."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _in_any_case(cls, value: Any) -> Any:
-        if not isinstance(value, Mapping):
-            raise ValueError("expected a stage, such as {episodes: 10, set: {brain.learn: false}}")
-        lowered = {str(key).lower(): entry for key, entry in value.items()}
-        for key in lowered.keys() - cls.model_fields.keys():
-            raise ValueError(f"a stage has {', '.join(cls.model_fields)}, and no {key!r}")
-        return lowered
-
-    @model_validator(mode="after")
-    def _has_one_length(self) -> Self:
-        if self.episodes and self.steps:
-            raise ValueError("give episodes or steps, not both")
-        return self
-
-    @property
-    def ends(self) -> bool:
-        return bool(self.episodes or self.steps)
-
-    def title(self, number: int) -> str:
-        return self.name or f"stage {number}"
+def check_keys(before: Schema, changes: Mapping[str, Any]) -> None:
+    require_settings(changes)
+    for key in keys(changes):
+        if not within(key, STAGED):
+            raise InputError(f"{key} is of the whole life: a stage sets {', '.join(STAGED)}")
+    require_heeded(before, changes, "a stage")
 
 
-def _in_order(stages: tuple[Stage, ...]) -> tuple[Stage, ...]:
-    if len(stages) > MAX_STAGES:
-        raise ValueError(f"a life has at most {MAX_STAGES} stages")
-    if not all(stage.ends for stage in stages[:-1]):
-        raise ValueError("every stage but the last needs `episodes` or `steps`")
-    if len({stage.title(number) for number, stage in enumerate(stages)}) < len(stages):
-        raise ValueError("two stages have the same name")
-    return stages
+def check_change(before: Schema, after: Schema) -> None:
+    """No file or code comes in this way, so a run holds all that its stages need."""
+    require_body(before, changed := differences(before, after))
+    for key in changed:
+        if trial_mark(key) == WIRING or key in MODEL_FILES:
+            raise InputError(f"{key} is fixed at birth. Start another life, by --brain.")
+    for part in {c.part for c in choices(after) if c.home} - {c.part for c in choices(before)}:
+        raise InputError(f"{part}: name your own parts from birth, and set only their settings")
+    for table in ("lesions", "stimuli"):
+        for name, entry in getattr(after.brain, table).items():
+            if _timing(entry) != _timing(getattr(before.brain, table).get(name)):
+                raise InputError(f"brain.{table}.{name} is timed by its stage, not by steps")
 
 
-Stages = Annotated[tuple[Stage, ...], BeforeValidator(listed), AfterValidator(_in_order)]
+def _timing(lesion: Settings | None) -> tuple[int, int]:
+    return getattr(lesion, "step", 0), getattr(lesion, "steps", MAX_STEPS)

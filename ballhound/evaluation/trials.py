@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from ballhound.config import Config, as_config, differences, keys, parse_overrides
+from ballhound.config import Config, as_config
+from ballhound.config.lookup import differences, keys, parse_overrides
 from ballhound.config.protocol import (
     TRIAL_STEPS,
     require_onsets,

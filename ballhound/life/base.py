@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 import numpy as np
 
 from ballhound.config import Config
-from ballhound.config.stages import Stage
+from ballhound.config.schema import Stage
 from ballhound.life.carrying import Birth, Built
 from ballhound.life.metrics import Figures, Tally
 from ballhound.runs.headline import Headline

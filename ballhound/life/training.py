@@ -9,7 +9,8 @@ from contextlib import chdir, closing, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
-from ballhound.config import Config, as_config, differences
+from ballhound.config import Config, as_config
+from ballhound.config.lookup import differences
 from ballhound.config.protocol import warn_of_idle
 from ballhound.instruments.recorder import Recorder
 from ballhound.life.base import Life

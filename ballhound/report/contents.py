@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ballhound.config import Config, differences, field_of, fields, value_of
+from ballhound.config import Config
+from ballhound.config.lookup import FIELDS, differences, field_of, value_of
 from ballhound.evaluation.results import TRIALS, result_rows
 from ballhound.report import (
     dreams,
@@ -141,9 +142,7 @@ def settings(configs: Mapping[str, Config]) -> list[Table]:
         [key, *(plain(value_of(c, key)) for c in (defaults, *configs.values()))] for key in keys
     ]
     about = {
-        key: _unmarked(fields()[field].description or "")
-        for key in keys
-        if (field := field_of(key))
+        key: _unmarked(FIELDS[field].description or "") for key in keys if (field := field_of(key))
     }
     return [Table("Changed settings", ["", "default", *configs], [rows], "", about)] * bool(rows)
 

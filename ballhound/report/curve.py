@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from ballhound.config import Config, differences, value_of, within
+from ballhound.config import Config
+from ballhound.config.lookup import differences, value_of, within
 from ballhound.life.metrics import SAMPLE_STEPS
 from ballhound.runs.folder import Run
 from ballhound.runs.headline import NEAR_FRACTION

@@ -10,7 +10,6 @@ from matplotlib.ticker import MaxNLocator
 from ballhound.life.metrics import LONG_STREAK, NEAR, SAMPLE_STEPS
 from ballhound.report.learning import mark_events
 from ballhound.report.numbers import stands_for
-from ballhound.report.stretch import grown
 from ballhound.report.study import Study
 from ballhound.report.style import (
     BLUE,
@@ -24,7 +23,6 @@ from ballhound.report.style import (
     step_axis,
 )
 from ballhound_core.settings import STEP_SECONDS
-from brain.assembly import BrainAssembly
 from worlds.manners import PHASES
 
 Shown = Sequence[Study]
@@ -93,20 +91,10 @@ def health(studies: Shown) -> Sheet:
     rates = [study.stretch.rates for study in studies]
     edges = np.linspace(0, max(each.max(initial=1) for each in rates), 21)
     _histograms(sheet, studies, rates, edges, "Final firing rate (Hz)", "Neurons")
-    weights = [100 * weight_shares(study.life.assembly).clip(-1, 1) for study in studies]
+    weights = [100 * study.life.assembly.weight_shares().clip(-1, 1) for study in studies]
     edges = np.linspace(-100, 100, 42)
     _histograms(sheet, studies, weights, edges, "Final weight (% of bound)", "Plastic synapses")
     return sheet
-
-
-def weight_shares(brain: BrainAssembly) -> np.ndarray:
-    """Of the plastic synapses between neurons that have grown: each weight over its bound."""
-    exists, shares = grown(brain), [np.zeros(0)]
-    for projection in map(brain.projections.__getitem__, brain.rules):
-        synapses = projection.synapses
-        real = exists[synapses.sources()] & exists[synapses.target]
-        shares.append(synapses.weight[real] / projection.bound)
-    return np.concatenate(shares)
 
 
 def world_model(studies: Shown) -> Sheet:

@@ -8,7 +8,6 @@ from ballhound.evaluation.walking import grounded
 from ballhound.life.rerun import rerun
 from ballhound.runs.folder import Run
 from ballhound_core.settings import STEP_SECONDS
-from brain.assembly import BrainAssembly
 from sim.robot.joints import feet
 
 STRETCH_STEPS = 600
@@ -25,13 +24,6 @@ class Stretch:
     restarts: np.ndarray  # the times at which a new episode began, s
 
 
-def grown(brain: BrainAssembly) -> np.ndarray:
-    """Whether each cell exists yet. A growing population holds room for more."""
-    exists, end = np.ones(brain.anatomy.size, bool), brain.net.growing_end
-    exists[end - brain.net.unborn : end] = False
-    return exists
-
-
 def record_stretch(run: Run, checkpoint: int) -> Stretch:
     spikes, touching, episodes = [], [], []
     for _, life, spiked in rerun(run, checkpoint + 1, checkpoint + STRETCH_STEPS):
@@ -40,7 +32,7 @@ def record_stretch(run: Run, checkpoint: int) -> Stretch:
         episodes.append(life.tally.episodes)
     anatomy, exists, foot_geoms = (
         life.assembly.anatomy,
-        grown(life.assembly),
+        life.assembly.grown(),
         feet(life.simulation.model),
     )
     fired = np.zeros((STRETCH_STEPS, anatomy.size), bool)

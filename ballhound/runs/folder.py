@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from ballhound.config import Config, differences, read_config, upgraded, value_of
+from ballhound.config import Config, read_config, upgraded
+from ballhound.config.lookup import differences, value_of
 from ballhound.evaluation.results import result_rows
 from ballhound.instruments.recording import ALL, Recording, Span
 from ballhound.runs import world

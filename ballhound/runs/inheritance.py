@@ -3,7 +3,8 @@
 import logging
 from typing import Any
 
-from ballhound.config import Config, differences, marks, trial_mark, value_of, within
+from ballhound.config import Config
+from ballhound.config.lookup import differences, marks, trial_mark, value_of, within
 from ballhound.life.base import Life
 from ballhound.runs.folder import Run
 from ballhound_core.errors import InputError
@@ -51,7 +52,7 @@ def wired_like(parent: Run, config: Config) -> Config:
     brought = wiring | suited if wiring else {}
     for key, value in brought.items():
         log.warning(f"The brain of {parent.path} brings its own {_stated(key, value)}.")
-    return config.changed(brought)
+    return config.restored(brought)
 
 
 def inherit(parent: Run, life: Life) -> None:
@@ -77,7 +78,7 @@ def _senses(config: Config) -> Any:
 
 def _can_live(config: Config, changes: dict[str, Any]) -> bool:
     try:
-        Life(config.changed(changes))
+        Life(config.restored(changes))
     except InputError:
         return False
     return True

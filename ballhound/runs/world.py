@@ -15,7 +15,8 @@ from operator import attrgetter
 from pathlib import Path
 from xml.etree import ElementTree
 
-from ballhound.config import MODEL_FILES, Config
+from ballhound.config import Config
+from ballhound.config.lookup import MODEL_FILES
 from ballhound_core.code.stored_parts import relocate_parts, store_parts
 from ballhound_core.errors import InputError
 from ballhound_core.storage.files import make_folder, replacing

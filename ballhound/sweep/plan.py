@@ -14,7 +14,8 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationError
 
-from ballhound.config import Config, config_named, fields, flatten, keys, normal_key, value_of
+from ballhound.config import Config, config_named
+from ballhound.config.lookup import fields, flatten, keys, normal_key, value_of
 from ballhound.config.open_fields import is_open
 from ballhound.config.protocol import trial_config
 from ballhound.config.yaml_file import read_mapping

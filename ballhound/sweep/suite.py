@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ballhound.config import keys
+from ballhound.config.lookup import keys
 from ballhound.config.yaml_file import read_mapping
 from ballhound.sweep.plan import Job, SweepFile, plan_jobs
 from ballhound_core.errors import InputError, unknown

@@ -6,7 +6,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-from ballhound.config import Config, differences
+from ballhound.config import Config
+from ballhound.config.lookup import differences
 from ballhound.report.curve import course
 from ballhound.runs import world
 from ballhound.runs.folder import Run

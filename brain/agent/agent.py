@@ -11,7 +11,7 @@ from ballhound_core.parts import Part
 from brain.agent.spaces import Actions, Channels, as_reward, describe, from_description
 from brain.anatomy import Anatomy, Command
 from brain.assembly import BrainAssembly
-from brain.defaults import AGENT
+from brain.defaults import AGENT_DIFFERENCES
 from brain.interface.base import Brain
 from brain.interface.brain_file import BrainFile
 from brain.interface.inputs import Inputs
@@ -20,6 +20,7 @@ from brain.robot.joints import CHANNELS, Feeling, Joints
 from brain.settings import BrainSettings, InputSettings
 
 NO_SIGNALS: dict[str, Any] = {}
+AGENT = BrainSettings.model_validate(AGENT_DIFFERENCES)
 
 
 class Agent(Brain):

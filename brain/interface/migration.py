@@ -24,16 +24,16 @@ MOVED_SETTINGS = {
     "brain.snn.inhibitory": f"{POPULATIONS}.inhibitory.size",
     "brain.snn.rule": f"{PROJECTIONS}.hidden-motor.rule",
 }
-REMOVED = (  # they chose the ways of format 1
+REMOVED = (  # they shaped only learning, or chose the ways of format 1
     "sim.reward.while_unseen",
-    "brain.cpg.real_limits",
-    "brain.signal.scale_free",
-    "brain.world_model.steers",
-    "brain.world_model.event_head.enabled",
-    "brain.world_model.event_head.training",  # or served parts that are gone
-    "brain.signal.activity_tau",
-    "brain.world_model.horizon_ticks",
-    "brain.world_model.static_channels",
+    *("brain.cpg.real_limits", "brain.snn.growth.answer", "brain.vision.learning_rate"),
+    *("brain.signal.scale_free", "brain.signal.activity_tau"),
+    *(f"brain.world_model.{name}" for name in ("steers", "horizon_ticks", "static_channels")),
+    *(
+        f"brain.world_model.event_head.{name}"
+        for name in ("enabled", "training", "first_night", "turnover", "price", "learning_rate")
+    ),
+    "brain.world_model.event_head.ignore_static",
     *(
         f"brain.world_model.pra.{name}"
         for name in PraSettings.model_fields.keys() - FrameSettings.model_fields.keys()

@@ -18,6 +18,7 @@ from brain.network.snn import Network
 from brain.network.synapses import Synapses
 from brain.settings import CodingSettings
 
+ANSWER = 280.0  # spikes a second of the whole population, under which a neuron is added
 SETTLING = 2  # windows after a break, in which the layer still answers what came before
 PATIENCE = 0.6  # the wanted answer over the one assumed at a birth, until the newborn is heard
 TRIAL_STEPS = 100  # network steps over which an input neuron's rate is worked out
@@ -71,9 +72,9 @@ class Growth(Part):
         settling = 0 if self.stepped and not self.asleep else SETTLING
         self.answer = rate if windows <= max(settling, 1) else (self.answer + rate) / 2
         free = 0 < self.net.unborn <= self.net.growing_end - self.first and not self.frozen
-        if free and windows > settling and self.answer < self.settings.answer:
+        if free and windows > settling and self.answer < ANSWER:
             imprint(self)
-            self.answer = self.settings.answer / PATIENCE
+            self.answer = ANSWER / PATIENCE
         self.grown = self.net.growing_end - self.net.unborn - self.first
 
 

@@ -9,7 +9,7 @@ from pydantic import Field, field_validator, model_validator
 
 from ballhound_core.code.choice import BuiltIn, Choice
 from ballhound_core.errors import InputError, unknown
-from ballhound_core.scope import Acting, Learning, Needs, Robot, Suited, Wiring
+from ballhound_core.scope import Acting, Constant, Learning, Needs, Robot, Suited, Wiring
 from ballhound_core.settings import STEP_SECONDS, Settings
 
 MAX_NEURONS = 200_000
@@ -36,12 +36,9 @@ OfSpikeTiming = Annotated[
         lambda c: c.brain.network.times_spikes,
     ),
 ]
-OfInput = Annotated[T, Needs("a projection from `input`", lambda c: c.brain.network.uses(INPUT))]
 
 
 class GrowthSettings(Settings):
-    answer: float = Field(default=280.0, ge=1, le=1e6)
-    """A neuron is added while its whole population gives fewer spikes a second than this."""
     drive: float = Field(default=32.0, gt=0, le=1000)
     """A grown neuron's drive on its own pattern, mV above threshold."""
     veto: float = Field(default=3.3, gt=0, le=100)
@@ -60,11 +57,11 @@ class SnnSettings(Settings):
     """Membrane time constant, s."""
     synapse_tau: float = Field(default=0.0, ge=0, le=1)
     """Time constant of synaptic currents, s. With 0, one lasts a network step."""
-    swing: float = Field(default=10.0, ge=0, le=UNBOUNDED)
+    swing: Constant[float] = Field(default=10.0, ge=0, le=UNBOUNDED)
     """A potential goes no farther than this under rest, or after a spike over threshold, mV."""
-    motor_bias: Wiring[float] = Field(default=200.0, ge=0, le=1e4)
+    motor_bias: Constant[Wiring[float]] = Field(default=200.0, ge=0, le=1e4)
     """The motor neurons' mean drive, mV: over threshold, so that a pool can answer both ways."""
-    threshold: float = Field(default=20.0, gt=0, le=1000)
+    threshold: Constant[float] = Field(default=20.0, gt=0, le=1000)
     """Firing threshold, mV above rest."""
     refractory: float = Field(default=0.0, ge=0, le=0.1)
     """Refractory period, s."""

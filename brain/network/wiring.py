@@ -8,6 +8,7 @@ import numpy as np
 from ballhound_core.errors import InputError
 from ballhound_core.parts import Listed, Part, chosen
 from brain.assembly import BrainAssembly
+from brain.network.growth import ANSWER
 from brain.network.neurons import Neuron
 from brain.network.population import Population
 from brain.network.projections import GradedProjection, Projection
@@ -157,6 +158,6 @@ def _equivalents(brain: BrainAssembly, name: str) -> float:
         return len(brain.anatomy.reach(name))
     population: Any = brain.parts[f"{name}_population"]
     if population.settings.grows:
-        return brain.settings.snn.growth.answer / USUAL_RATE
+        return ANSWER / USUAL_RATE
     size, active = len(brain.anatomy.reach(name)), population.settings.active
     return size * active * ACTIVE_RATE / USUAL_RATE if active else size

@@ -23,6 +23,7 @@ DOUBT_LIMIT = 0.75  # the share of the latest telling ticks that must contradict
 CHANGE_TICKS, TEACHING_TICKS = 45, 80  # so many of them
 LATELY_TICKS = 30  # of the running mean from which an outcome swings
 TELLING = 0.4  # of the usual error, which a few wild ticks inflate
+SHORTEST_DAY = 50  # events; a first model needs about so many
 TRUSTED_EVENTS = 1000  # a younger model is refitted so often that it need not forget
 SITUATIONS, LEVELS = 80.0, 2.5  # events that teach something: so many, times this for each channel
 MOST_CHANNELS = 16  # by when no memory holds as many
@@ -250,7 +251,7 @@ def is_due(part: Experience) -> bool:
     """Nights grow rarer as the events since the world last changed pile up."""
     memory, settings = part.memory, part.settings
     day = min(settings.spacing * memory.consolidated, part.longest_day / novelty(part))
-    return memory.events.offered - memory.consolidated >= max(settings.first_night, day)
+    return memory.events.offered - memory.consolidated >= max(SHORTEST_DAY, day)
 
 
 @kernel

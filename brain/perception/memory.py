@@ -69,7 +69,7 @@ class Recollection(Record):
     def of(cls, settings: BrainSettings, anatomy: Anatomy, rng: Rng) -> Self:
         shape = len(anatomy.channels), len(anatomy.commands)
         events = Memory.of(settings.world_model.event_head.memory, *shape)
-        events.turnover = settings.world_model.event_head.turnover
+        events.turnover = 1  # the latest events matter most, since the policy has moved on
         return cls(
             events=events,
             firsts=Memory.of(MILESTONES, *shape),

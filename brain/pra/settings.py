@@ -2,7 +2,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from ballhound_core.scope import Wiring
+from ballhound_core.scope import Constant, Wiring
 from ballhound_core.settings import MAX_STEPS, Settings
 
 
@@ -11,18 +11,8 @@ class FrameSettings(Settings):
 
     learning_rate: float = Field(default=0.06, ge=0, le=1)
     """A new frame's step size."""
-    fit_gate: float = Field(default=1.15, gt=0, le=100)
-    """A frame maps an event, and so learns from it, if its fit is below this."""
-    ema_decay: float = Field(default=0.998, ge=0, lt=1)
-    """How much of its running errors a frame keeps at each event."""
-    w_explain: float = Field(default=0.5, ge=0, le=100)
-    """Weight of the reconstruction error in the survival score."""
-    w_predict: float = Field(default=0.5, ge=0, le=100)
-    """Weight of the prediction error in the survival score."""
     w_complexity: float = Field(default=0.03, ge=0, le=100)
     """The price of a dimension in the survival score."""
-    min_age: int = Field(default=6, ge=0, le=10**6)
-    """Consolidations until a frame is mature, and may be evicted."""
     channel_floor: float = Field(default=0.2, ge=0, le=1)
     """The least weight of a channel that looks like static; 0 turns channel weighting off."""
     drive: Literal["curiosity", "competence"] = "curiosity"
@@ -51,6 +41,14 @@ class PraSettings(FrameSettings):
     shuffle: int = Field(default=256, ge=0, le=10_000)
     """Events that wait in a pool, from which frames get them in random order; 0 for none."""
 
+    fit_gate: float = Field(default=1.15, gt=0, le=100)
+    """A frame maps an event, and so learns from it, if its fit is below this."""
+    ema_decay: float = Field(default=0.998, ge=0, lt=1)
+    """How much of its running errors a frame keeps at each event."""
+    w_explain: float = Field(default=0.5, ge=0, le=100)
+    """Weight of the reconstruction error in the survival score."""
+    w_predict: float = Field(default=0.5, ge=0, le=100)
+    """Weight of the prediction error in the survival score."""
     w_effort: float = Field(default=0.0, ge=0, le=100)
     """Weight of the distance that a pose moves in the survival score."""
 
@@ -58,6 +56,8 @@ class PraSettings(FrameSettings):
     """Events before the first cycle starts."""
     cycle_events: int = Field(default=240, ge=1, le=MAX_STEPS)
     """Events in a cycle, which ends with a consolidation."""
+    min_age: int = Field(default=6, ge=0, le=10**6)
+    """Cycles until a frame is mature: before that it is neither evicted nor preferred as best."""
     evict_base: float = Field(default=0.8, gt=0, le=1000)
     """The worst score that survives in a population no larger than `evict_baseline`."""
     evict_coeff: float = Field(default=0.04, ge=0, le=100)
@@ -131,23 +131,13 @@ class EventHeadSettings(Settings):
     """A control: if false it stays as it was born, predicting no change and no signal."""
     memory: Wiring[int] = Field(default=32768, ge=64, le=1_000_000)
     """Events remembered. Once it is full, it holds a random sample, which favours later ones."""
-    first_night: int = Field(default=50, ge=10, le=MAX_STEPS)
-    """Events until the first consolidation, and the fewest between two."""
     spacing: float = Field(default=0.15, ge=0, le=10)
     """A consolidation is due when the events since the world last changed grow by this share."""
     longest_day: int = Field(default=160, ge=10, le=MAX_STEPS)
     """The most events between two that count as new. With many channels or commands it is fewer."""
-    turnover: int = Field(default=1, ge=1, le=1000)
-    """A full memory is a sample of about so many times as many events, the latest."""
-    terms: int = Field(default=12, ge=0, le=64)
+    terms: Constant[int] = Field(default=12, ge=0, le=64)
     """The most terms in the law of one channel."""
-    price: float = Field(default=0.01, ge=0, le=1)
-    """The share of a law's remaining error that a further term must remove."""
     rehearsal: float = Field(default=2.0, ge=0, le=1000)
     """Batches that frames learn from in a night, for each event that counts as new."""
-    learning_rate: float = Field(default=0.002, ge=0, le=1)
-    """The corrector's step size."""
     forget: bool = True
     """Drop the memories when events keep contradicting the model."""
-    ignore_static: bool = True
-    """Hold a channel that is mere noise at its mean, so that the network does not hear it."""

@@ -26,6 +26,7 @@ REMEMBERED = 1024  # images
 PAIRS = 32  # in a batch
 FOLLOWS = 2  # in a moment, after the motion that led to it: it is not an episode's first
 BOUND = 7.0  # on a weight, which is a logarithm: about a thousandfold either way
+RATE = 0.05  # the usual step of such a weight, for each image
 SMOOTHING = 0.05  # of a gradient's running mean square
 MOSTLY = 0.9  # of the first head's attention must fall on colours that matter
 
@@ -178,5 +179,5 @@ def descend(part: LearnedAttention) -> None:
             if slope * slope > 0:
                 part.power[h, c] += SMOOTHING * (slope * slope - part.power[h, c])
                 step += slope / math.sqrt(part.power[h, c])
-            weight = part.weights[h, c] - part.settings.learning_rate * step
+            weight = part.weights[h, c] - RATE * step
             part.weights[h, c] = clip(weight, -BOUND, BOUND)

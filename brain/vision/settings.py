@@ -3,7 +3,7 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from ballhound_core.code.choice import BuiltIn, Choice
-from ballhound_core.scope import Learning, Wiring
+from ballhound_core.scope import Constant, Learning, Wiring
 from ballhound_core.settings import Settings
 
 ENCODERS = {
@@ -23,10 +23,8 @@ class VisionSettings(Settings):
     """Places that the encoder attends to at once."""
     nearest: Wiring[bool] = False
     """The network also hears the place of the nearest surface at eye level."""
-    memory: bool = True
+    memory: Constant[bool] = True
     """While a head sees nothing, its place moves as predicted. Otherwise it stays behind."""
-    learning_rate: Learning[float] = Field(default=0.05, ge=0, le=1)
-    """The usual step of an attention weight's logarithm, for each image."""
     guard: Learning[float] = Field(default=5.0, ge=0, le=100)
     """The weight of V and C, which guard the code against collapse."""
     relevance: Learning[float] = Field(default=2.0, ge=0, le=100)

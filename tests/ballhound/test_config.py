@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ballhound import Config, load_config
-from ballhound.config import PRESETS, fields
+from ballhound.config import PRESETS
+from ballhound.config.lookup import fields
 from ballhound_core.errors import InputError
 
 CLEAN = """steps: 50000
@@ -61,6 +62,8 @@ BOMB = "a0: &a0 [x, x, x]\n" + "".join(f"a{i}: &a{i} [{f'*a{i - 1},' * 9}]\n" fo
         ("steps: 1.5", "steps: .*integer"),
         ("brain.snn.hidden: 1000000000", "200000"),
         ("brain.snn: {hidden: 100000, fan_out: 1000, motor_pool: 250}", "limit is 20,000,000"),
+        ("brain.cpg: {height: 0.3, lead: 0}", "cpg.height, brain.cpg.lead: no longer a setting"),
+        ("format: 3\nbrain.world_model.pra.spawns: 3", "spawns: no longer a setting"),
         ("brain: 3", "is a section"),
         ("<<: 3", "`<<` takes a mapping"),
         ("- a", "key: value"),
@@ -88,12 +91,18 @@ def test_a_saved_copy_loads_to_the_same_settings(tmp_path, preset):
     assert (load_config(preset) == Config()) == (preset == "ball")
 
 
+def test_an_agents_tick_is_its_window():
+    agent = load_config("gym:CartPole-v1", ["brain.snn.window_steps=5"]).brain
+    assert agent.world_model.tick_steps == 5
+
+
 def test_paths_are_relative_to_the_file_that_names_them(tmp_path):
     assert load(tmp_path, "world.scenery: a.xml").world.scenery == tmp_path.resolve() / "a.xml"
     assert load_config(overrides=["world.scenery=a.xml"]).world.scenery == Path("a.xml").resolve()
 
 
-def test_every_setting_is_described():
+def test_the_settings_are_few_and_each_is_described():
+    assert len(fields()) <= 150
     assert [key for key, field in fields().items() if not field.description] == []
 
 

@@ -3,8 +3,10 @@
 import pytest
 
 from ballhound import Config, evaluate, load_config
-from ballhound.config import PRESETS, differences, within
+from ballhound.config import PRESETS
+from ballhound.config.lookup import differences, within
 from ballhound_core.errors import InputError
+from brain.settings import BrainSettings
 
 POLE = "gym:CartPole-v1"
 OWN_NETWORKS = {"large", "cortical", "grown"}
@@ -48,7 +50,7 @@ def test_the_robot_and_the_agent_differ_in_at_most_five_settings():
         ("snn.growth.enabled=true", set()),
         ("snn.growth.veto=5", {"snn.growth.veto"}),
         ("snn.softness=0", {"snn.softness"}),
-        ("coding.peak=90", {"coding.peak"}),
+        ("coding.coder=population", set()),
     ],
 )
 def test_a_key_that_only_the_grown_network_heeds_asks_for_it(source, change, others):
@@ -69,12 +71,31 @@ def test_another_rule_leaves_the_grown_network_as_it_is(rule):
 def test_a_network_of_ones_own_gets_the_constants_that_suit_its_rule(source, rule, like):
     projections = [{"from": "input", "to": "a"}, {"from": "a", "to": "motor", "rule": rule}]
     network = {"populations": {"a": {"size": 9}}, "projections": projections}
-    own = load_config(source).changed({"brain.network": network}).changed({"brain.coding.peak": 9})
+    own = load_config(source).changed({"brain.network": network}).changed({"brain.snn.softness": 0})
     assert of_learning(own, load_config(like)) == {
         "brain.network.populations",
         "brain.network.projections",
-        "brain.coding.peak",
+        "brain.snn.softness",
     }
+
+
+def test_a_change_to_a_layer_that_grown_lacks_keeps_the_network():
+    inner = "brain.network.projections.first-hidden"
+    with pytest.raises(InputError, match=r"first-hidden: its rule needs .* a delay of 1"):
+        load_config(overrides=[f"{inner}.rule=pair"])
+    timed = load_config(overrides=[f"{inner}.rule=pair", f"{inner}.delay=1"]).brain
+    assert timed.network.populations == Config().brain.network.populations
+    assert timed.snn == load_config("grown").brain.snn
+    smaller = load_config(overrides=["brain.network.populations.first.size=9"])
+    assert differences(smaller.changed({"brain.snn.softness": 0}), smaller) == [
+        "brain.snn.softness"
+    ]
+
+
+def test_settings_built_by_hand_get_the_constants_that_suit_their_rules():
+    grown = load_config("grown", ["brain.snn.refractory=0"]).brain
+    assert BrainSettings(network=grown.network, snn={"refractory": 0}) == grown
+    assert BrainSettings(network=Config().brain.network) == Config().brain
 
 
 def test_a_value_of_ones_own_outlasts_a_change_of_defaults():
@@ -84,7 +105,7 @@ def test_a_value_of_ones_own_outlasts_a_change_of_defaults():
 
 
 def test_no_key_brings_another_network_after_birth(short_run):
-    with pytest.raises(InputError, match=r"coding\.peak cannot take effect in frozen trials"):
-        evaluate(short_run, 1, overrides=["brain.coding.peak=90"])
+    with pytest.raises(InputError, match=r"snn\.max_weight cannot take effect in frozen trials"):
+        evaluate(short_run, 1, overrides=["brain.snn.max_weight=9"])
     with pytest.raises(InputError, match="softness cannot take effect in a stage"):
         Config().changed({"stages": [{"steps": 5, "set": {"brain.snn.softness": 0}}]})

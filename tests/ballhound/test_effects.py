@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from ballhound import Run, evaluate_policy, load_config, train
-from ballhound.config import fields, parse_overrides, value_of
+from ballhound.config.lookup import fields, parse_overrides, value_of
 from ballhound.config.open_fields import is_open
 from ballhound.evaluation.trials import frozen_life, frozen_trials
 from ballhound.life import Life
@@ -39,10 +39,11 @@ OTHER_LIVES = {
 }
 STEP = """<mujoco><worldbody><geom type="box" size="0.1 9 0.02"/></worldbody></mujoco>"""
 BUSY = """
-    world.wander_speed=0.3 world.kick_speed=1 world.kick_every=0.3 world.bumps=0.01 world.blink=on
-    world.blink_seen=0.6 world.blink_unseen=0.6 world.shove_speed=0.1 world.shove_every=0.3
+    world.wander_speed=0.3 world.kick_speed=1 world.bumps=0.01 world.blink=on
+    world.blink_unseen=0.6 world.shove_speed=0.1
     world.min_friction=0.6 world.max_friction=0.9 world.change.weak_leg=FL world.change.strength=0.9
 """
+OFTEN = {"world.kick_every": 0.3, "world.shove_every": 0.3}  # so that a short trial has some
 # A setting must change at least one of these trials.
 TRIALS = [
     parse_overrides(["world.episode_steps=400", *text.split()])
@@ -93,7 +94,10 @@ def trials(short_run):
 
         return last_pose
 
-    found = [trial(Run(short_run).config, Run(short_run).state(), world) for world in TRIALS]
+    found = [
+        trial(Run(short_run).config.merged(OFTEN), Run(short_run).state(), world)
+        for world in TRIALS
+    ]
     for source, world in OTHER_LIVES.items():
         (life := Life(load_config(source))).advance(12_000)
         found.append(trial(life.config, life.export(), world))
@@ -151,8 +155,8 @@ def test_a_policy_is_told_of_each_trial_and_starts_at_its_configs_distance():
 
 
 def test_a_setting_whose_switch_is_off_is_told(tmp_path, caplog):
-    train(load_config(overrides=["steps=1", "world.kick_every=2"]), tmp_path)
-    assert caplog.messages == ["world.kick_every does nothing without world.kick_speed."]
+    train(load_config(overrides=["steps=1", "world.blink_unseen=1"]), tmp_path)
+    assert caplog.messages == ["world.blink_unseen does nothing without world.blink."]
 
 
 def test_an_agent_is_told_only_of_the_idle_settings_that_it_was_given(tmp_path, caplog):

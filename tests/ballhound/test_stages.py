@@ -187,9 +187,9 @@ def test_steps_are_a_limit_and_an_open_last_stage_lasts_until_them():
         ("{set: {world.parts.x: 'os:X'}}", "from birth"),
         ("{set: {brain.lesions.motor.step: 9}}", "timed by its stage"),
         ("{set: {brain.lesions.cortex: 1}}", "stage 1: .*unknown population"),
+        ("{set: {brain.cpg.height: 0.2}}", "stage 1: .*no longer a setting"),
         ("{set: {world.senses: none}}", "stage 1: .*needs the sense"),
         ("{set: {brain.world_model.event_head.memory: 500}}", "stage 1: .*fixed at birth"),
-        ("{set: {brain.world_model.event_head.terms: 5}}", "stage 1: .*what it has learned"),
     ],
 )
 def test_what_cannot_work_is_refused_before_the_life_starts(tmp_path, stage, message):

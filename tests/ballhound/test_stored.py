@@ -63,6 +63,16 @@ def test_a_stored_run_starts_a_life_by_its_brain_or_by_its_settings(run, tmp_pat
     np.testing.assert_array_equal(heir.checkpoints.load(0)[name], run.state()[name])
 
 
+def test_a_stored_run_keeps_its_own_value_of_what_is_now_a_constant(tmp_path):
+    path = shutil.copytree(STORED / "format-2", tmp_path / "run")
+    about = json.loads((path / "run.json").read_text())
+    about["settings"]["brain"]["cpg"]["max_turn"] = 0
+    (path / "run.json").write_text(json.dumps(about))
+    assert evaluate(path, 4)["frozen"]["near_fraction"] < 0.5
+    assert resume(path, Run(path).config.steps + 10).config.brain.cpg.max_turn == 0
+    assert load_config(path / "config.yaml").brain.cpg.max_turn == 0
+
+
 def test_a_stored_agent_starts_a_life(tmp_path):
     config = load_config("gym:CartPole-v1", ["steps=1"])
     born = train(config, tmp_path, brain_from=FILES / "agent.npz").checkpoints.load(0)

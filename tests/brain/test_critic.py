@@ -145,7 +145,7 @@ def standard_of(brain, **sighting):
     [(0, 0.25, (1, 0, -1)), (0.5, 1, (0, 1, 0)), (-1, 4, (-1, 0, 1)), (-0.5, 0.1, (0, -1, -1))],
 )
 def test_an_angle_is_its_cosine_and_sine_and_a_size_its_logarithm(heading, distance, expected):
-    own = ["brain.coding.nearest=0.25", "brain.coding.farthest=4"]
+    own = ["brain.inputs.ball_distance.low=0.25", "brain.inputs.ball_distance.high=4"]
     brain = CognitiveBrain(load_config(overrides=own).brain)
     standard = standard_of(brain, ball_heading=heading, ball_distance=distance)
     (cosine, size), (sine, _) = standard

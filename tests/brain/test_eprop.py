@@ -94,7 +94,6 @@ def test_the_scale_of_the_reward_does_not_matter():
         ("network.projections.hidden-first.delay=0", "a loop needs a delay"),
         ("network.projections={channels-motor: {rule: pair}}", "needs spikes at both ends"),
         ("network.projections.hidden-motor.max_weight=1", "a bound of its own"),
-        ("world_model.pra.spawns=3", "spawns is no longer a setting"),
         ("signal.critic=linear", "unknown part 'linear'"),
     ],
 )

@@ -9,7 +9,6 @@ from brain import CognitiveBrain
 from brain.perception.statistics import turn
 from brain.pra.dreaming.laws import sparse as laws
 from brain.pra.dreaming.laws.day import predict
-from brain.pra.settings import EventHeadSettings
 
 
 def lived(steps, *overrides):
@@ -159,6 +158,6 @@ def test_a_law_finds_its_few_terms_among_many():
     for row in range(400):
         x = np.float32([1, *rng.normal(size=5)])
         laws.show(found, row, x, np.float32([2 * x[1] * x[4] - x[3] + 0.1 * rng.normal()]))
-    assert laws.fit(EventHeadSettings(), found, 0, 400, -1) == pytest.approx(0.1, abs=0.08)
+    assert laws.fit(found, 0, 400, -1) == pytest.approx(0.1, abs=0.08)
     assert candidates[found.chosen[0, :2]].tolist() == [[0, 1, 4], [0, 0, 3]]
     assert found.weight[0] == pytest.approx([2, -1, 0, 0, 0, 0, 0, 0], abs=0.03)

@@ -179,6 +179,6 @@ def test_an_export_that_would_be_wrong_names_the_part(folder, name, part):
 
 @pytest.mark.parametrize("key", ["snn.swing", "snn.synapse_tau", "motor.readout_tau"])
 def test_or_the_setting(folder, key):
-    run = train(load_config("grown", ["steps=1", f"brain.{key}=0"]), folder / "run")
+    run = train(load_config("grown", ["steps=1"]).merged({f"brain.{key}": 0}), folder / "run")
     with pytest.raises(InputError, match=key):
         export_nir(run, folder / "brain.nir")

@@ -10,7 +10,7 @@ from ballhound import load_config
 from ballhound.life import Life
 from ballhound_core.errors import InputError
 from brain import Agent
-from brain.defaults import AGENT
+from brain.agent.agent import AGENT
 from brain.pra import dense, matrices
 from brain.pra.dreaming import posed
 from brain.settings import FRAME_KINDS

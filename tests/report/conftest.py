@@ -7,11 +7,11 @@ import pytest
 import ballhound
 from ballhound.report.study import Study
 
+RARELY = {"world.shove_every": 10}
 SHOVED = (
     "steps=21000",
     "world.start_distance=0.6",
     "world.shove_speed=5",
-    "world.shove_every=10",
     "brain.motor.resting_speed=-1",
     "brain.motor.min_speed=0.06",
     "brain.learn=false",
@@ -58,8 +58,8 @@ def parse():
 
 @pytest.fixture(scope="session")
 def train(tmp_path_factory):
-    def train(name, *overrides, preset="ball"):
-        config = ballhound.load_config(preset, overrides)
+    def train(name, *overrides, preset="ball", constants=()):
+        config = ballhound.load_config(preset, overrides).merged(dict(constants))
         return ballhound.train(config, tmp_path_factory.mktemp("report") / name)
 
     return train
@@ -68,13 +68,13 @@ def train(tmp_path_factory):
 @pytest.fixture(scope="session")
 def shoved(train):
     """A life with falls and long streaks, in several parts."""
-    return train("shoved", *SHOVED)
+    return train("shoved", *SHOVED, constants=RARELY)
 
 
 @pytest.fixture(scope="session")
 def thinned(train):
     """The same life, with less of it logged."""
-    return train("thinned", *SHOVED, "run.log_every=7")
+    return train("thinned", *SHOVED, "run.log_every=7", constants=RARELY)
 
 
 @pytest.fixture(scope="session")

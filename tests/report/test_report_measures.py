@@ -8,7 +8,6 @@ from ballhound.evaluation.trials import frozen_life
 from ballhound.report import places as place_plots
 from ballhound.report.curve import learning_curve
 from ballhound.report.history import read_history
-from ballhound.report.life_plots import weight_shares
 from ballhound.report.paths import EARLY_STEPS, early_rows, tracks
 from ballhound.report.policy import BEARINGS, DISTANCES, measure_policy
 from ballhound.report.stretch import STRETCH_STEPS, record_stretch
@@ -132,7 +131,9 @@ def test_health_counts_only_the_neurons_that_have_grown(tmp_path):
     assert brain.net.unborn > 2000
     room = sum(map(len, brain.anatomy.layers.values()))
     assert room - brain.net.unborn <= len(stretch.rates) < room - 2000
-    assert 0 < len(weight_shares(brain)) < len(brain.weight_shares()) / 2
+    assert (
+        0 < len(brain.weight_shares()) < len(brain.projections["hidden-motor"].synapses.weight) / 2
+    )
 
 
 def test_the_policy_turns_to_the_ball_only_after_learning(learned, shoved):

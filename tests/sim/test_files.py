@@ -316,7 +316,7 @@ def test_the_gaits_gains_are_the_motors(tmp_path):
     (tmp_path / "all.yaml").write_text(load_config().to_yaml())
     assert load_config(tmp_path / "all.yaml", ["sim.kd=2"]).brain.cpg.kd == 2
     assert load_config(overrides=["sim.kp=120"]).changed({"sim.kp": 90}).brain.cpg.kp == 90
-    with pytest.raises(InputError, match=r"follows sim\.kp"):
+    with pytest.raises(InputError, match="no longer a setting"):
         load_config(overrides=["brain.cpg.kp=120"])
 
 

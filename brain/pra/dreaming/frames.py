@@ -82,7 +82,7 @@ class Frames(DreamModel):
         networks.rescale(self.nets, memory, pra.channel_floor)
         batches = 1 + int(settings.rehearsal * self.new_events)
         if self.alive[LAWS]:
-            night.consolidate(settings, self.head, memory, batches)
+            night.consolidate(self.head, memory, batches)
         rate = ADAM * pra.learning_rate / math.sqrt(1 + memory.events.offered / pra.settling)
         for _ in range(batches * (self.alive[POSED] | self.alive[DIRECT] | self.alive[HISTORY])):
             networks.draw_batch(self.nets, memory, self.rng)
@@ -126,7 +126,7 @@ class Frames(DreamModel):
                 day.predict(self.head, self.memory, guess)
             day.follow_drift(self.head, lived, guess)
             if not self.frozen:
-                day.track(self.head, self.memory, self.settings.event_head.ignore_static)
+                day.track(self.head, self.memory)
         elif self.alive[HISTORY]:
             copy(lived.change, lived.drift)
         for kind in range(len(self.alive) * bool(judging)):

@@ -41,12 +41,12 @@ def follow_drift(head: Head, lived: Event, guess: Event) -> None:
 
 
 @kernel
-def track(head: Head, memory: Recollection, ignore_static: bool) -> None:
+def track(head: Head, memory: Recollection) -> None:
     lived, known = memory.latest, memory.statistics
     track_inverses(head.factors, lived.channels)
     for c, change in enumerate(lived.change):
         head.jump[c] += (change * change - head.jump[c]) / known.events
-        if ignore_static and known.events % STATIC_EVENTS == 0:
+        if known.events % STATIC_EVENTS == 0:
             known.static[c] = is_static(head, c)
 
 

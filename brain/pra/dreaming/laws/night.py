@@ -25,7 +25,7 @@ from brain.pra.dreaming.laws.factors import (
 from brain.pra.dreaming.laws.sparse import SAMPLE, Laws, evaluate, fit, new_laws, show
 from brain.pra.settings import EventHeadSettings
 
-BATCH = 32
+BATCH, RATE = 32, 0.002  # the corrector's
 FEW_EVENTS = 2000  # with fewer, the corrector is taught less, or it would learn their accidents
 ENDS, FINAL = 1, 2  # the corrector's outputs after the signal: the episode's end, and its signal
 ENDS_IN_BATCH = 2  # however rare they are in life
@@ -74,33 +74,31 @@ def present(head: Head, event: Event, row: int) -> None:
 
 
 @kernel
-def consolidate(
-    settings: EventHeadSettings, head: Head, memory: Recollection, batches: int
-) -> None:
+def consolidate(head: Head, memory: Recollection, batches: int) -> None:
     head.nights += 1
     for teaching in memory.lasts.teaching[: held(memory.lasts)]:
         head.final_size = max(head.final_size, abs(teaching))
     rescale(head.factors)
-    _fit_laws(settings, head, memory)
+    _fit_laws(head, memory)
     batches = round(batches * held(memory.events) / (held(memory.events) + FEW_EVENTS))
     for batch in range(batches):
-        _train(head, memory, settings.learning_rate * min(1.0, 2 * (1 - batch / batches)))
+        _train(head, memory, RATE * min(1.0, 2 * (1 - batch / batches)))
 
 
 @kernel
-def _fit_laws(settings: EventHeadSettings, head: Head, memory: Recollection) -> None:
+def _fit_laws(head: Head, memory: Recollection) -> None:
     factors, event, rows = head.factors, head.recalled, min(held(memory.events), SAMPLE)
     for row in range(rows):
         _sample(head, memory, row, rows)
         show(head.changes, row, factors.values, event.change)
     for c in range(len(event.change)):
-        head.missed[c] = fit(settings, head.changes, c, rows, _own_cause(factors, c))
+        head.missed[c] = fit(head.changes, c, rows, _own_cause(factors, c))
     for row in range(rows):
         _sample(head, memory, row, rows)
         _find_surprise(head, event)
         head.correction[-1] = event.teaching
         show(head.signal, row, factors.values, head.correction[-1:])
-    head.missed[-1] = fit(settings, head.signal, 0, rows, 0)  # the constant
+    head.missed[-1] = fit(head.signal, 0, rows, 0)  # the constant
 
 
 @kernel

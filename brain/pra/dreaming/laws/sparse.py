@@ -13,10 +13,10 @@ from ballhound_core.errors import InputError
 from ballhound_core.jit import kernel
 from ballhound_core.records import Record
 from brain.pra.matrices import correlate, matrix
-from brain.pra.settings import EventHeadSettings
 
 SAMPLE = 1024  # events that a fit looks at
 CHANCE = 10.0  # a term that means nothing explains up to about this many events' worth of error
+PRICE = 0.01  # the share of a law's remaining error that a further term must remove
 DEGREE_PRICE = 0.3
 RIDGE = 0.003
 INDEPENDENT = 0.02  # the least share of a candidate that the chosen terms must leave unexplained
@@ -93,7 +93,7 @@ def show(laws: Laws, row: int, factors: F32, targets: F32) -> None:
 
 
 @kernel
-def fit(settings: EventHeadSettings, laws: Laws, law: int, rows: int, first: int) -> float:
+def fit(laws: Laws, law: int, rows: int, first: int) -> float:
     """Choose a law's terms, after any `first`. Returns the root mean square of what it misses."""
     total = 0.0
     for row in range(rows):
@@ -104,7 +104,7 @@ def fit(settings: EventHeadSettings, laws: Laws, law: int, rows: int, first: int
         laws.left[f], laws.agreement[f] = laws.power[f], laws.overlap[0, f]
     missed, used = total, 0
     while used < len(laws.solution):
-        best = _best_candidate(laws, missed * (settings.price + CHANCE / rows))
+        best = _best_candidate(laws, missed * (PRICE + CHANCE / rows))
         best = first if used == 0 and first >= 0 else best
         if best < 0:
             break
