@@ -21,7 +21,7 @@ that holds what differs from the defaults. `--set KEY=VALUE` applies on top.
 - Keys may be nested or dotted. Keys, choices and booleans may be in any letter case, and a
   number may be written `1e-3` or `5e4`.
 - A path is relative to the file that names it, or with `--set` to the working folder.
-- A run's `config.yaml` also records constants, such as the gait's geometry, so that it keeps its behaviour.
+- A run's `config.yaml` also records constants, such as the gait's geometry, and keeps them.
 - Unknown and duplicate keys are refused. So is a file over 256 KiB, 20 levels or 20,000 values.
 """
 COMMON = """

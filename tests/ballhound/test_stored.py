@@ -1,6 +1,7 @@
 """Files that earlier versions wrote, each beside the figures that its own version measured."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -65,9 +66,8 @@ def test_a_stored_run_starts_a_life_by_its_brain_or_by_its_settings(run, tmp_pat
 
 def test_a_stored_run_keeps_its_own_value_of_what_is_now_a_constant(tmp_path):
     path = shutil.copytree(STORED / "format-2", tmp_path / "run")
-    about = json.loads((path / "run.json").read_text())
-    about["settings"]["brain"]["cpg"]["max_turn"] = 0
-    (path / "run.json").write_text(json.dumps(about))
+    for file in (path / "run.json", path / "config.yaml"):
+        file.write_text(re.sub(r'(max_turn"?): 2.0', r"\1: 0.0", file.read_text()))
     assert evaluate(path, 4)["frozen"]["near_fraction"] < 0.5
     assert resume(path, Run(path).config.steps + 10).config.brain.cpg.max_turn == 0
     assert load_config(path / "config.yaml").brain.cpg.max_turn == 0
