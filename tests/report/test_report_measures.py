@@ -131,9 +131,8 @@ def test_health_counts_only_the_neurons_that_have_grown(tmp_path):
     assert brain.net.unborn > 2000
     room = sum(map(len, brain.anatomy.layers.values()))
     assert room - brain.net.unborn <= len(stretch.rates) < room - 2000
-    assert (
-        0 < len(brain.weight_shares()) < len(brain.projections["hidden-motor"].synapses.weight) / 2
-    )
+    plastic = sum(len(brain.projections[name].synapses.weight) for name in brain.rules)
+    assert 0 < len(brain.weight_shares()) < plastic / 2
 
 
 def test_the_policy_turns_to_the_ball_only_after_learning(learned, shoved):
