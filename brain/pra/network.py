@@ -1,7 +1,7 @@
 """A network of one tanh layer and one linear layer, for a block of 16 frames at a time.
 
-Loops take four units at once, since one running sum would leave the processor waiting. Layers
-are therefore padded to a multiple of four with zero weights, whose gradients keep them zero.
+A pass takes two units at once: one running sum would leave the processor waiting, and more would
+not fit its registers. Layers are padded to match with zero weights, whose gradients keep them zero.
 """
 
 import math
@@ -24,7 +24,7 @@ from ballhound_core.jit import inlined, kernel
 from ballhound_core.records import Record
 from ballhound_core.rng import Rng, uniform
 
-TILE = 4
+TILE = 2
 SATURATED = 4.97  # where the approximant of tanh reaches 1
 
 Units = F32x2 | F32x3  # a vector, or a twin, for each unit
@@ -118,23 +118,13 @@ def _affine(
     for i in range(0, outputs, TILE):
         at = first + i * stride
         a, b = zero + load(parameters, at), zero + load(parameters, at + stride)
-        c, d = zero + load(parameters, at + 2 * stride), zero + load(parameters, at + 3 * stride)
         for j in range(inputs):
             at += 1
             value = load(x, j)
             a = fma(load(parameters, at), value, a)
             b = fma(load(parameters, at + stride), value, b)
-            c = fma(load(parameters, at + 2 * stride), value, c)
-            d = fma(load(parameters, at + 3 * stride), value, d)
-        _store_tile(y, i, a, b, c, d)
-
-
-@inlined
-def _store_tile(units: Units, i: int, a: Lanes, b: Lanes, c: Lanes, d: Lanes) -> None:
-    store(units, i, a)
-    store(units, i + 1, b)
-    store(units, i + 2, c)
-    store(units, i + 3, d)
+        store(y, i, a)
+        store(y, i + 1, b)
 
 
 @inlined
@@ -157,16 +147,6 @@ def descend(parameters: F32x2, at: int, gradient: Lanes, step: Lanes, clip: Lane
 
 
 @inlined
-def _learn_weight(
-    parameters: F32x2, at: int, x: Lanes, dy: Lanes, dx: Lanes, step: Lanes, clip: Lanes
-) -> Lanes:
-    """Train one weight. Returns dx plus this weight's share of it, as it was before training."""
-    dx = fma(load(parameters, at), dy, dx)
-    descend(parameters, at, dy * x, step, clip)
-    return dx
-
-
-@inlined
 def _learn_affine(
     parameters: F32x2,
     rows: tuple[int, int],
@@ -183,17 +163,15 @@ def _learn_affine(
     first, stride = rows
     for i in range(outputs):
         descend(parameters, first + i * stride, load(dy, i), step, clip)
-    for j in range(0, inputs, TILE):
-        xa, xb, xc, xd = load(x, j), load(x, j + 1), load(x, j + 2), load(x, j + 3)
-        a = b = c = d = zero_like(xa)
+    for j in range(inputs):
+        value = load(x, j)
+        total = zero_like(value)
         for i in range(outputs):
             at, error = first + i * stride + 1 + j, load(dy, i)
-            a = _learn_weight(parameters, at, xa, error, a, step, clip)
-            b = _learn_weight(parameters, at + 1, xb, error, b, step, clip)
-            c = _learn_weight(parameters, at + 2, xc, error, c, step, clip)
-            d = _learn_weight(parameters, at + 3, xd, error, d, step, clip)
+            total = fma(load(parameters, at), error, total)
+            descend(parameters, at, error * value, step, clip)
         if need_dx:  # known once inlined, so that unneeded sums are compiled away
-            _store_tile(dx, j, a, b, c, d)
+            store(dx, j, total)
 
 
 @inlined
