@@ -50,8 +50,11 @@ class _ForLinking(_Code):
 
 class _ForRunning(_Code):
     def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
+        options = llvm.create_pipeline_tuning_options(speed_level=3)
+        options.loop_unrolling = False  # it takes a tenth of the compile, and gains nothing
+        options.loop_vectorization, options.slp_vectorization = True, False
+        builder = llvm.create_pass_builder(self._codegen._tm, options)
+        builder.getModulePassManager().run(self._final_module, builder)
 
     def _get_module_for_linking(self) -> Any:
         """Nothing links it, and loading it again takes only its functions' names."""
