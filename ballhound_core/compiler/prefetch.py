@@ -7,21 +7,12 @@ from numba import types
 from numba.extending import intrinsic
 
 from ballhound_core.compiler import INTERPRETED
-from ballhound_core.jit import kernel
-
-LINE = 16  # four-byte values in a cache line
-
-
-@kernel
-def prefetch(array: Any, start: int, stop: int) -> None:
-    """Start fetching `array[start:stop]`, of four-byte values."""
-    if not INTERPRETED:
-        for i in range(start // LINE, stop // LINE + 1):
-            _prefetch(array, i * LINE)
 
 
 @intrinsic
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    """Start fetching `array[index]`, which need not exist."""
+
     def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
         data = context.make_array(array)(context, builder, args[0]).data
         byte, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
@@ -31,3 +22,6 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
         builder.call(hint, [address, flag(0), flag(3), flag(1)])  # read, keep close, data
 
     return types.void(array, types.intp), build
+
+
+prefetch = (lambda array, index: None) if INTERPRETED else _prefetch

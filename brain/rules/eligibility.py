@@ -21,10 +21,12 @@ from brain.assembly import BrainAssembly
 from brain.network.projections import first_spike
 from brain.network.settings import SnnSettings
 from brain.network.snn import decay, f32, flush
+from brain.network.synapses import add_rows
 from brain.rules import Rule
 
 LOOK_AHEAD = 2  # spikes
-CACHED = 100_000  # synapses; fewer need no prefetching
+STREAM = np.uint32(512)  # synapses that are fetched, and then moved, together
+CACHED = 1_000_000  # synapses; fewer need no prefetching
 
 
 class Eligibility(Rule):
@@ -68,35 +70,40 @@ def next_step(snn: SnnSettings, rule: Eligibility) -> np.float32:
 
 @kernel
 def deliver_and_tag(rule: Eligibility, debit: F32) -> None:
-    """One pass over each spike's synapses serves the currents and the eligibilities."""
+    """Each spike adds to its targets' currents, and takes from its synapses' eligibilities."""
     plastic, current, growth = rule.net.plastic, rule.net.network.current, f32(rule.growth)
     spikes = rule.net.spikes[first_spike(rule.net) : rule.net.source.spike_end]
-    currents, debits = (
-        current[plastic.first_target : plastic.target_end],
-        debit[plastic.first_target :],
-    )
-    for k, i in enumerate(spikes):
+    start, target = plastic.start, plastic.target
+    weight, eligibility = plastic.weight, rule.eligibility
+    for i in spikes:
         rule.trace[i] += growth
         rule.idle[i] = False
-        if plastic.dense:
-            weight, eligibility = (
-                plastic.weight[plastic.start[i] :],
-                rule.eligibility[plastic.start[i] :],
-            )
-            for j in range(len(currents)):
-                currents[j] += weight[j]
-                eligibility[j] -= growth * debits[j]
-            continue
-        if k + LOOK_AHEAD < len(spikes) and len(plastic.target) > CACHED:
-            soon = spikes[k + LOOK_AHEAD]
-            start, stop = plastic.start[soon], plastic.start[soon + 1]
-            prefetch(plastic.target, start, stop)
-            prefetch(plastic.weight, start, stop)
-            prefetch(rule.eligibility, start, stop)
-        for s in range(plastic.start[i], plastic.start[i + 1]):
-            j = plastic.target[s]
-            current[j] += plastic.weight[s]
-            rule.eligibility[s] -= growth * debit[j]
+    if plastic.dense:
+        add_rows(plastic, spikes, current[plastic.first_target : plastic.target_end])
+        debits = debit[plastic.first_target : plastic.target_end]
+        for i in spikes:
+            row = eligibility[start[i] :]
+            for j in range(len(debits)):
+                row[j] -= growth * debits[j]
+        return
+    if len(target) < CACHED:
+        for i in spikes:
+            for s in range(start[i], start[i + 1]):
+                current[target[s]] += weight[s]
+                eligibility[s] -= growth * debit[target[s]]
+        return
+    # Two passes, so that the cache need hold only one of the two arrays that are read at random.
+    for k, i in enumerate(spikes):
+        ahead = start[spikes[min(k + LOOK_AHEAD, len(spikes) - 1)]] - start[i]
+        for s in range(start[i], start[i + 1]):
+            prefetch(target, s + ahead)
+            prefetch(weight, s + ahead)
+            current[target[s]] += weight[s]
+    for k, i in enumerate(spikes):
+        ahead = start[spikes[min(k + LOOK_AHEAD, len(spikes) - 1)]] - start[i]
+        for s in range(start[i], start[i + 1]):
+            prefetch(eligibility, s + ahead)
+            eligibility[s] -= growth * debit[target[s]]
 
 
 @kernel
@@ -106,18 +113,26 @@ def close_window(rule: Eligibility, modulator: float) -> None:
     surplus = rule.surplus[plastic.first_target :]
     rate, softness = f32(snn.learning_rate * modulator * snn.window), f32(snn.softness)
     keep = f32(math.exp(-snn.window / snn.eligibility_tau))
-    for i in range(plastic.first_source, plastic.source_end):
+    first, end = plastic.first_source, plastic.source_end
+    for i in range(first, end):
         if rule.idle[i]:
+            first = i + 1
             continue
         start, stop, trace = plastic.start[i], plastic.start[i + 1], rule.trace[i]
-        weight, eligibility = plastic.weight[start:stop], rule.eligibility[start:stop]
+        eligibility, sign = rule.eligibility[start:stop], net.sign[i]
         if trace > 0 and plastic.dense:
             for j in range(len(eligibility)):
                 eligibility[j] += trace * surplus[j]
         elif trace > 0:
             for s in range(start, stop):
+                prefetch(plastic.weight, s + STREAM)
                 rule.eligibility[s] += trace * rule.surplus[plastic.target[s]]
-        low, high = f32(0) if net.sign[i] > 0 else -bound, f32(0) if net.sign[i] < 0 else bound
+        alike = i + 1 < end and not rule.idle[i + 1] and net.sign[i + 1] == sign
+        if alike and stop - plastic.start[first] < STREAM:  # short rows move together, as vectors
+            continue
+        start, first = plastic.start[first], i + 1
+        weight, eligibility = plastic.weight[start:stop], rule.eligibility[start:stop]
+        low, high = f32(0) if sign > 0 else -bound, f32(0) if sign < 0 else bound
         for s in range(len(weight)):
             change = rate * eligibility[s]
             moved = weight[s] + change * bound - softness * abs(change) * weight[s]

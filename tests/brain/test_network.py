@@ -6,7 +6,7 @@ from ballhound_core.errors import InputError
 from brain import BrainSettings, CognitiveBrain
 from brain.network import snn
 from brain.network.synapses import add_rows, connect
-from brain.rules.eligibility import close_window
+from brain.rules.eligibility import CACHED, close_window, deliver_and_tag
 
 
 def built(populations, projections, seed=0, **settings):
@@ -75,6 +75,20 @@ def test_network_and_rule_match_a_dense_step_by_step_reference(density):
         e *= np.exp(-settings.window / settings.eligibility_tau)
         np.testing.assert_allclose(matrix(learner, n), w, atol=1e-4)
     assert abs(w).max() > 0.1 * bound
+
+
+def test_synapses_too_many_for_the_cache_are_delivered_and_tagged_alike():
+    learning = {"spread": 0.05, "density": 0.9, "rule": "perturbation"}
+    brain = built({}, {"motor-motor": learning}, motor_pool=270)
+    rule, n, rng = brain.rules["motor-motor"], brain.anatomy.size, np.random.default_rng(0)
+    synapses, debit = rule.net.plastic, rng.random(n, np.float32)
+    assert len(synapses.weight) > CACHED
+    brain.net.spikes[:4] = spikes = brain.anatomy.layers["motor"][[0, 7, 500, -1]]
+    rule.net.source.first_spike, rule.net.source.spike_end = 0, 4
+    deliver_and_tag(rule, debit)
+    np.testing.assert_allclose(brain.net.current, matrix(rule.net, n)[spikes].sum(0), atol=1e-4)
+    tagged = np.isin(synapses.sources(), spikes)
+    np.testing.assert_array_equal(rule.eligibility, -debit[synapses.target] * tagged)
 
 
 def test_a_population_has_its_own_refractory_period_which_caps_its_rate():
