@@ -13,15 +13,17 @@ class Layout:
 
     def __init__(self, simulation: Simulation, observed: int) -> None:
         signals, start = simulation.signals, observed + len(OUTCOME)
-        self._places: dict[str, tuple[slice, tuple[int, ...], type]] = {}
+        self._names, self._arrays, self._casts = [], [], []
         for name in simulation.info_names:
-            span = slice(start, start := start + len(signals[name].span))
-            self._places[name] = span, signals[name].port.shape, signals[name].kind
-        self._names = [name for name, (_, shape, _) in self._places.items() if not shape]
-        self._arrays = [(name, *place[:2]) for name, place in self._places.items() if place[1]]
-        self._casts = [
-            (name, kind) for name, (*_, kind) in self._places.items() if kind is not float
-        ]
+            signal = signals[name]
+            span = slice(start, start := start + len(signal.span))
+            if signal.port.shape:
+                self._arrays.append((name, span, signal.port.shape))
+            else:
+                self._names.append(name)
+            if signal.kind is not float:
+                self._casts.append((name, signal.kind))
+        self._masks = [f"_{name}" for name in simulation.info_names]
         self._obs = slice(observed)
         self._numbers = slice(observed, observed + len(OUTCOME) + len(self._names))
 
@@ -36,9 +38,11 @@ class Layout:
 
     def unpack_many(self, results: np.ndarray) -> tuple[Any, Any, Any, Any, dict[str, Any]]:
         """The same for a row from each environment."""
-        reward, terminated, truncated = results[:, self._numbers][:, : len(OUTCOME)].T
-        infos: dict[str, Any] = {}
-        masks = np.ones((len(self._places), len(results)), bool)
-        for mask, (name, (span, shape, kind)) in zip(masks, self._places.items(), strict=True):
-            infos[name], infos[f"_{name}"] = results[:, span].reshape(-1, *shape).astype(kind), mask
-        return results[:, self._obs].copy(), reward.copy(), terminated != 0, truncated != 0, infos
+        reward, terminated, truncated, *numbers = results[:, self._numbers].T.copy()
+        infos = dict(zip(self._names, numbers, strict=True))
+        for name, kind in self._casts:
+            infos[name] = infos[name].astype(kind)
+        for name, span, shape in self._arrays:
+            infos[name] = results[:, span].reshape(-1, *shape).copy()
+        infos.update(zip(self._masks, np.ones((len(self._masks), len(results)), bool), strict=True))
+        return results[:, self._obs].copy(), reward, terminated != 0, truncated != 0, infos

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
 
@@ -55,9 +55,11 @@ class Go2BallVectorEnv(SyncVectorEnv):
         for env, action, result in zip(self.envs, self._actions, self._results, strict=True):
             env.use(action, result)
             env.controls.limit = self._limit
-        self._shares = [Schedule.empty() for _ in range(self._threads)]
-        for first, share in enumerate(self._shares):
-            share.fill("step", controls[first :: self._threads])
+        # Neighbours share cache lines, so they share a thread.
+        self._robots = np.array_split(range(self.num_envs), self._threads)
+        self._shares = [Schedule.empty() for _ in self._robots]
+        for robots, share in zip(self._robots, self._shares, strict=True):
+            share.fill("step", [controls[i] for i in robots])
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_pools": {}, "_shares": []}
@@ -97,9 +99,9 @@ class Go2BallVectorEnv(SyncVectorEnv):
         try:
             self._act()
         except Exception as error:
-            for first, share in enumerate(self._shares):
+            for robots, share in zip(self._robots, self._shares, strict=True):
                 if share.running != IDLE:
-                    self.envs[first + share.running * self._threads].simulation.fail(error)
+                    self.envs[robots[share.running]].simulation.fail(error)
             raise
         obs, rewards, terminated, truncated, infos = self.envs[0].layout.unpack_many(self._results)
         if self._limit:
@@ -114,9 +116,9 @@ class Go2BallVectorEnv(SyncVectorEnv):
         try:
             run(own)
         finally:
-            wait(others)  # so that no thread outlives an error
-        for other in others:
-            other.result()
+            errors = [other.exception() for other in others]  # so no thread outlives an error
+        for error in filter(None, errors):
+            raise error
 
     def close_extras(self, **_: Any) -> None:
         if pool := self._pools.pop(os.getpid(), None):
