@@ -107,19 +107,35 @@ class Recording:
         return Row(what, "bare `mj_step`", measured)
 
 
-def loops() -> Iterator[Row]:
-    life = Recording(ballhound.load_config("ball", [f"seed={SEED}"]))
-    yield life.row("Default training, everything on", life.training)
+def loops(steps) -> Iterator[Row]:
+    """Without dreams, which shows what the waking step costs."""
+    life = Recording(_config("ball", steps).changed({"brain.sleep.enabled": False}))
+    yield life.row("Training with sleep off", life.training)
     yield life.row("`env.step()` from Python", life.env_steps)
+    yield life.row(
+        "`env.step()` and `brain.process()`, sleep off", lambda: python_loop(life.config)
+    )
+
+
+def lives(steps) -> Iterator[Row]:
+    """The default brain, dreams included."""
+    life = Recording(_config("ball", steps))
+    yield life.row(f"Default training, {life.config.steps:,} steps", life.training)
     yield life.row("`env.step()` and `brain.process()`", lambda: python_loop(life.config))
+    yield from presets(["dribble"], 2 * life.config.steps)
+    yield from presets(["ball"], 10 * life.config.steps)
+
+
+def _config(name, steps):
+    source = EXAMPLES / f"{name}.yaml" if (EXAMPLES / f"{name}.yaml").exists() else name
+    config = ballhound.load_config(source, [f"seed={SEED}"])
+    return config.changed({"steps": steps or config.steps})
 
 
 def presets(names, steps) -> Iterator[Row]:
     """Those whose world only the robot moves, so that its torques tell the whole story."""
     for name in names:
-        source = EXAMPLES / f"{name}.yaml" if (EXAMPLES / f"{name}.yaml").exists() else name
-        config = ballhound.load_config(source, [f"seed={SEED}"])
-        life = Recording(config.changed({"steps": steps or config.steps}))
+        life = Recording(_config(name, steps))
         yield life.row(f"`{name}`, {life.config.steps:,} steps", life.training)
 
 
@@ -141,9 +157,12 @@ def agent() -> Iterator[Row]:
 
 
 def vectors() -> Iterator[Row]:
-    for env_id, steps in ((JOINTS, 2000), (COMMANDS, 100)):
+    for env_id, steps in ((JOINTS, 500), (COMMANDS, 40)):
         native = gymnasium.make_vec(env_id, 16)
-        peer = gymnasium.make_vec(env_id, 16, "async")
+        peers = {
+            "one thread": gymnasium.make_vec(env_id, 16, threads=1),
+            "`AsyncVectorEnv`": gymnasium.make_vec(env_id, 16, "async"),
+        }
         stand = native.reset(seed=SEED)[0][:, :12]
         noise = np.random.default_rng(SEED).uniform(-1, 1, (steps, *native.action_space.shape))
         actions = noise if env_id == COMMANDS else stand + 0.1 * noise
@@ -155,8 +174,9 @@ def vectors() -> Iterator[Row]:
 
             return timed
 
-        _, ratio = paired(timer(native), timer(peer))
         name = env_id.removeprefix("Ballhound/")
-        yield Row(f"Native vector `{name}`, 16 robots", "`AsyncVectorEnv`", f"{ratio:.1f} ×")
+        for beside, peer in peers.items():
+            _, ratio = paired(timer(native), timer(peer))
+            yield Row(f"Native vector `{name}`, 16 robots", beside, f"{ratio:.2f} ×")
+            peer.close()
         native.close()
-        peer.close()

@@ -7,7 +7,7 @@ from pathlib import Path
 from benchmarks import loop_speed, network_speed, pra_speed, scaling
 from benchmarks.timing import Row, one_core
 
-PRESETS = ["large", "dribble", "sight", "task", "sense", "rule"]
+PRESETS = ["large", "sight", "task", "sense", "rule"]
 
 
 def world_model(poseres_python):
@@ -27,7 +27,7 @@ def with_peer(name, python, measure):
 
 
 if __name__ == "__main__":
-    parts = ["loops", "presets", "vectors", "networks", "world-model", "agent", "scaling"]
+    parts = ["lives", "loops", "presets", "vectors", "networks", "world-model", "agent", "scaling"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
     parser.add_argument("--presets", nargs="+", default=PRESETS)
@@ -38,8 +38,10 @@ if __name__ == "__main__":
     print(f"{platform.platform()}, Python {platform.python_version()}\n")
     show([Row("What", "Beside", "Measured"), Row(*["---"] * 3)])
     with one_core():
+        if "lives" in args.only:
+            show(loop_speed.lives(args.steps))
         if "loops" in args.only:
-            show(loop_speed.loops())
+            show(loop_speed.loops(args.steps))
         if "presets" in args.only:
             show(loop_speed.presets(args.presets, args.steps))
         if "networks" in args.only:
