@@ -51,9 +51,13 @@ class Readout(Part):
             self.rates[:] = 0.0
         self.counted += 1
         for c in range(len(self.rates)):
-            lead = np.int64(0)
-            for i in range(2 * c * pool, (2 * c + 1) * pool):
-                lead += np.int64(self.fired[i]) - np.int64(self.fired[pool + i])
+            lead, up, down = (
+                np.int64(0),
+                self.fired[2 * c * pool :],
+                self.fired[(2 * c + 1) * pool :],
+            )
+            for i in range(pool):
+                lead += np.int64(up[i]) - np.int64(down[i])
             rate = self.rates[c]
             self.rates[c] = relax(rate, lead * scale, tau) if tau else rate + lead * scale / window
 
