@@ -2,8 +2,14 @@
 
 from typing import Any
 
-# A step of its environment counts as 50 ms. It may be worth far more than so much of a robot's.
-AGENT_DIFFERENCES: dict[str, Any] = {"inputs": {"obs": {"neurons": 12}}, "sleep": {"trend": 1.0}}
+# A step of its environment counts as 50 ms, but may be worth far more than so much of a robot's.
+# And an action takes effect in that step, where the gait follows a command 0.2 s late.
+AGENT_DIFFERENCES: dict[str, Any] = {
+    "inputs": {"obs": {"neurons": 12}},
+    "sleep": {"trend": 1.0},
+    "snn": {"eligibility_tau": 0.12},
+    "motor": {"exploration_tau": 0.15},
+}
 
 # `eprop` counts spikes, so the default neurons merely integrate. A rule that times spikes needs
 # neurons with biological time constants, and gentler currents.

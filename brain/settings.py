@@ -74,7 +74,7 @@ class SignalSettings(Settings):
     """Weight with which the world model's drive is added to the reward."""
     critic: Annotated[Choice, BuiltIn(CRITICS)] = Choice(part="value")
     """What takes off the expected. `none` is a control, or give your own `file.py:Class`."""
-    youth: Suited[float] = Field(default=200.0, gt=0, le=1e12)
+    youth: Suited[float] = Field(default=500.0, gt=0, le=1e12)
     """Waking seconds since the world last changed after which learning is half as fast."""
     old_pace: float = Field(default=0.1, ge=0, le=1)
     """The share of its pace that learning keeps for ever."""
@@ -99,15 +99,15 @@ class SignalSettings(Settings):
 class MotorSettings(Settings):
     readout: Wiring[Annotated[Choice, BuiltIn(READOUTS)]] = Choice(part="pools")
     """What turns motor spikes into commands: this, or your own `file.py:Class`."""
-    exploration: Exploring[float] = Field(default=66.0, ge=0, le=1000)
+    exploration: Exploring[float] = Field(default=50.0, ge=0, le=1000)
     """Standard deviation of the exploration current in the turning pools, mV."""
-    speed_exploration: Robot[Exploring[float]] = Field(default=14.0, ge=0, le=1000)
+    speed_exploration: Robot[Exploring[float]] = Field(default=32.0, ge=0, le=1000)
     """The same in the speed pools, mV."""
     dream_exploration: Exploring[float] = Field(default=1.0, ge=0, le=100)
     """How many times stronger exploration is in a dream, where a mistake costs nothing."""
     calming: Exploring[float] = Field(default=0.7, ge=0, le=4)
     """Exploration weakens with this power of the pace of learning."""
-    exploration_tau: Exploring[float] = Field(default=0.15, ge=0.01, le=100)
+    exploration_tau: Exploring[float] = Field(default=0.25, ge=0.01, le=100)
     """Time constant of the exploration currents, s."""
     restlessness: Exploring[float] = Field(default=4.5, ge=0, le=100)
     """The most that a slower noise adds to a waking newborn's, as a multiple of it."""
@@ -117,9 +117,9 @@ class MotorSettings(Settings):
     """The difference in rate between opposed pools that is a full command, Hz."""
     resting_speed: Robot[float] = Field(default=0.5, ge=-1, le=1)
     """The speed command when the two speed pools fire alike."""
-    min_speed: Robot[float] = Field(default=-0.15, ge=-1, le=1)
+    min_speed: Robot[float] = Field(default=-0.3, ge=-1, le=1)
     """The least speed command. Below 0 the robot can back away; above, it cannot stop."""
-    turn_effort: Robot[Learning[float]] = Field(default=0.3, ge=0, le=1000)
+    turn_effort: Robot[Learning[float]] = Field(default=0.1, ge=0, le=1000)
     """What the square of the turn command takes from the teaching signal."""
     readout_tau: float = Field(default=0.0, ge=0, le=10)
     """Time constant with which the pools' rates are read, s. With 0, each window's are counted."""

@@ -23,7 +23,6 @@ ENDS = 3.0  # units, that the best or worst end of an episode is worth at most
 RECENT = 4096  # windows that are rehearsed: few enough to show the network as it now is
 BATCH, RUN = 64, 8  # a batch holds runs of consecutive windows
 EVERY = 8  # windows between batches
-YOUNG_HASTE = 1.8  # a newborn's horizon is shorter by 1 + this: a near one is sooner learned
 ADAM, DECAY = 1 / 60, 0.01  # Adam's step over `critic_rate`, and the weights' decay
 BREAK, FOLLOWS, TERMINATES = range(3)  # how a window is linked to the one before it
 
@@ -111,8 +110,7 @@ class ValueCritic(Critic):
 
 @kernel
 def discount(critic: ValueCritic) -> float:
-    horizon = critic.settings.horizon / (1 + YOUNG_HASTE * critic.pace**2)
-    return max(1 - critic.snn.window / horizon, 0.0)
+    return max(1 - critic.snn.window / critic.settings.horizon, 0.0)
 
 
 @kernel

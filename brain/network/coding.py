@@ -58,9 +58,9 @@ class Coder(Part):
 
 
 class Standardiser(Part):
-    """Two numbers for each channel: its deviations from its mean, and those of its last change.
+    """Two numbers for each channel: its deviations from its mean, and its `drift`.
 
-    The second is 0 unless the model has found that the channels hide something.
+    That is what the model keeps of its past: its last change, or what laws miss, as a ball's roll.
     A declared angle gives its cosine and sine instead, and a declared size its logarithm.
     The critic reads them, and they are the activities of the cells `channels`.
     """

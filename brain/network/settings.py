@@ -75,7 +75,7 @@ class SnnSettings(Settings):
     """For the rule `pair`: the post-before-pre side of its window, as a share of the other."""
     stdp_tau: OfSpikeTiming[float] = Field(default=0.03, ge=0.01, le=1)
     """Time constant of the presynaptic trace, s."""
-    eligibility_tau: Learning[float] = Field(default=0.12, ge=0.01, le=100)
+    eligibility_tau: Learning[float] = Field(default=0.3, ge=0.01, le=100)
     """Time constant of the eligibility trace, s."""
     random_feedback: Learning[bool] = False
     """A control: `eprop`'s feedback goes through fixed random weights, not the synapses' own."""

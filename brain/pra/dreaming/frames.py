@@ -21,6 +21,7 @@ from brain.pra.settings import PraSettings
 from brain.settings import FRAME_KINDS, LOG, RING, WorldModelSettings
 
 DIMS = (0, 1, 1, 2)  # that each kind is charged for a channel: a law is only a few terms
+DRIFT_GAINS = (2, 0, 0, 1)  # at which the policy hears each kind's `drift`, in usual changes
 ADAM = 0.2  # Adam's step, over the plain one of `pra.learning_rate`
 HOPELESS, FIRST_VERDICT = 2.0, 2  # times the best score, after so many nights: evicted though young
 CANDIDATES, NEIGHBOURS = 8, 64  # a dream starts from one of so many, judged beside so many others
@@ -196,7 +197,7 @@ def consolidate(frames: Frames) -> None:
             alive[kind] = False
     frames.nights += 1
     for c, deviation in enumerate(frames.nets.scales.change.deviation):
-        frames.memory.drift_gain[c] = (frames.best == HISTORY) / deviation
+        frames.memory.drift_gain[c] = DRIFT_GAINS[frames.best] / deviation
 
 
 @kernel
