@@ -39,7 +39,6 @@ SPIKE_TIMING: dict[str, Any] = {
         "full_scale": 24.0,
         "readout_tau": 0.05,
         "resting_speed": 0.35,
-        "min_speed": 0.0,  # or it may settle for creeping backwards to the ball
         "turn_effort": 0.6,
     },
     "sleep": {"new_angles": 1.0},

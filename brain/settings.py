@@ -117,8 +117,8 @@ class MotorSettings(Settings):
     """The difference in rate between opposed pools that is a full command, Hz."""
     resting_speed: Robot[float] = Field(default=0.5, ge=-1, le=1)
     """The speed command when the two speed pools fire alike."""
-    min_speed: Robot[float] = Field(default=-0.3, ge=-1, le=1)
-    """The least speed command. Below 0 the robot can back away; above, it cannot stop."""
+    min_speed: Robot[float] = Field(default=0.0, ge=-1, le=1)
+    """The least speed command. Below 0 it can back away, but may settle for creeping backwards."""
     turn_effort: Robot[Learning[float]] = Field(default=0.1, ge=0, le=1000)
     """What the square of the turn command takes from the teaching signal."""
     readout_tau: float = Field(default=0.0, ge=0, le=10)
