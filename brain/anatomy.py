@@ -29,7 +29,7 @@ class Command(NamedTuple):
     exploration: float  # mV
     rest: float = 0.0
     low: float = -1.0
-    effort: float = 0.0  # what its square takes from the teaching signal
+    effort: float = 0.0  # the share of a gain that its square costs
 
 
 class Anatomy:

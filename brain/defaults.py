@@ -39,7 +39,8 @@ SPIKE_TIMING: dict[str, Any] = {
         "full_scale": 24.0,
         "readout_tau": 0.05,
         "resting_speed": 0.35,
-        "turn_effort": 0.6,
+        "turn_effort": 0.9,
+        "min_speed": 0.0,  # or it may settle for creeping backwards to the ball
     },
     "sleep": {"new_angles": 1.0},
 }

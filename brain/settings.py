@@ -101,7 +101,7 @@ class MotorSettings(Settings):
     """What turns motor spikes into commands: this, or your own `file.py:Class`."""
     exploration: Exploring[float] = Field(default=50.0, ge=0, le=1000)
     """Standard deviation of the exploration current in the turning pools, mV."""
-    speed_exploration: Robot[Exploring[float]] = Field(default=32.0, ge=0, le=1000)
+    speed_exploration: Robot[Exploring[float]] = Field(default=16.0, ge=0, le=1000)
     """The same in the speed pools, mV."""
     dream_exploration: Exploring[float] = Field(default=1.0, ge=0, le=100)
     """How many times stronger exploration is in a dream, where a mistake costs nothing."""
@@ -117,10 +117,10 @@ class MotorSettings(Settings):
     """The difference in rate between opposed pools that is a full command, Hz."""
     resting_speed: Robot[float] = Field(default=0.5, ge=-1, le=1)
     """The speed command when the two speed pools fire alike."""
-    min_speed: Robot[float] = Field(default=0.0, ge=-1, le=1)
-    """The least speed command. Below 0 it can back away, but may settle for creeping backwards."""
-    turn_effort: Robot[Learning[float]] = Field(default=0.1, ge=0, le=1000)
-    """What the square of the turn command takes from the teaching signal."""
+    min_speed: Robot[float] = Field(default=-0.15, ge=-1, le=1)
+    """The least speed command. Below 0 the robot can back away; above, it cannot stop."""
+    turn_effort: Robot[Learning[float]] = Field(default=0.6, ge=0, le=1000)
+    """The share of a positive teaching signal that a full turn costs a grown-up brain."""
     readout_tau: float = Field(default=0.0, ge=0, le=10)
     """Time constant with which the pools' rates are read, s. With 0, each window's are counted."""
 

@@ -63,9 +63,12 @@ class Broadcast(Part):
     def step(self) -> None:
         if not self.plastic:
             return
+        # Effort costs a share of what is gained, or it would stop the search for a gain.
+        # And a young brain has more pressing things to learn.
+        taxed = (1 - self.pace) * max(self.teaching, 0.0)
         self.total += self.teaching
-        for k in range(len(self.effort)):  # a young brain has more pressing things to learn
-            self.total -= (1 - self.pace) * self.effort[k] * self.commands[k] ** 2
+        for k in range(len(self.effort)):
+            self.total -= taxed * self.effort[k] * self.commands[k] ** 2
         self.steps += 1
         if self.steps >= self.snn.window_steps:
             grow_older(self)

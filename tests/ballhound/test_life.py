@@ -31,12 +31,13 @@ def trained():
 
 @pytest.mark.parametrize("preset", ["ball", "rough", "explore", "dribble", "obstacles", "cortical"])
 def test_the_python_loop_lives_the_same_life_bit_for_bit(preset):
-    life = lived(2500, "seed=3", "world.episode_steps=700", "world.blink=true", preset=preset)
+    steps = 10_000 if preset == "obstacles" else 2500  # its eye must first find what matters
+    life = lived(steps, "seed=3", "world.episode_steps=700", "world.blink=true", preset=preset)
     env = gymnasium.make("Ballhound/Go2Ball-v0", config=life.config)
     brain = CognitiveBrain(life.config.brain, seed=3)
     obs, info = env.reset(seed=3)
     reward = 0.0
-    for _ in range(2500):
+    for _ in range(steps):
         obs, reward, terminated, truncated, info = env.step(brain.process(obs, reward, info))
         if terminated or truncated:
             brain.new_episode(final_reward=reward, terminated=terminated)
@@ -46,7 +47,7 @@ def test_the_python_loop_lives_the_same_life_bit_for_bit(preset):
         np.testing.assert_equal(brain.assembly.parts[name].export(), part.export())
     np.testing.assert_equal(brain.assembly.net.export(), life.assembly.net.export())
     np.testing.assert_equal(env.unwrapped.simulation.export(), life.simulation.export())
-    assert brain.weights.any() or preset == "obstacles"  # whose eye has yet to find what matters
+    assert brain.weights.any()
 
 
 def test_it_learns_to_walk_to_the_ball_head_first_and_stay(trained):
@@ -75,6 +76,27 @@ def test_the_world_model_beats_copying_and_carries_the_robot_through_blinks(trai
     blinks = {"world.blink": True, "world.blink_unseen": 4}
     holding = frozen_near(trained, blinks | {"brain.imagine": False})
     assert frozen_near(trained, blinks) > max(0.7, holding + 0.3)
+
+
+def test_the_world_model_halves_copyings_error_in_the_balls_distance():
+    life = lived(10_001, "seed=1")
+    model, missed, moved = life.assembly.parts["model"], [], []
+    for _ in range(400):
+        life.advance(10)
+        missed.append(model.event.change - model.memory.latest.change)
+        moved.append(model.memory.latest.change.copy())
+    assert np.abs(missed)[:, -1].mean() < 0.5 * np.abs(moved)[:, -1].mean()
+
+
+def test_it_learns_to_dribble():
+    def goal_rate(life):
+        frozen = frozen_life(life.config, life.export())
+        return summarise(frozen.config, frozen_trials(frozen, 6, 0))["goal_rate"]
+
+    assert (
+        np.mean([goal_rate(lived(150_000, f"seed={s}", preset="dribble")) for s in range(3)]) > 0.4
+    )
+    assert goal_rate(lived(1000, "brain.learn=false", preset="dribble")) == 0
 
 
 def test_with_no_ball_curiosity_teaches():

@@ -13,7 +13,7 @@ from brain.learning.critic import BATCH, BREAK, FIRST_WINDOWS, FOLLOWS, RECENT, 
 from brain.pra import dense
 
 PACE, GAMMA, LAMBDA = 0.5, 0.9, math.exp(-0.5)
-HORIZON = 0.5 * (1 + critics.YOUNG_HASTE * PACE**2)  # s: at that pace it looks ten windows ahead
+HORIZON = 0.5  # s: ten windows
 AWAKE = [
     "brain.sleep.enabled=false",
     f"brain.signal.horizon={HORIZON}",

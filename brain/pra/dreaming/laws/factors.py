@@ -16,6 +16,7 @@ from brain.settings import LINE, LOG, MOTION, RING
 BENDS = 12  # places along a channel at which the signal's law may bend
 MAX_CANDIDATES = 512
 TINY = 1e-30
+STILL = 0.15  # of a usual change: one of this size goes half way
 WAVE_GAIN, COMMAND_GAIN, BEND_GAIN = 1.4, 1.5, 3  # each brings its factor to a size of about 1
 
 
@@ -168,5 +169,5 @@ def describe_outcome(factors: Factors, change: F32, jump: F64, lawless: F32, usu
     for k in range(factors.ways - factors.surprises):
         c = factors.channel[factors.ways + k]
         factors.values[factors.surprises + k] = lawless[c] / usual[c] if usual[c] > 0 else 0.0
-        half_way = math.sqrt(jump[c]) + TINY  # a sharper turn would teach it to creep
-        factors.values[factors.ways + k] = change[c] / (abs(change[c]) + half_way)
+        still = STILL * math.sqrt(jump[c]) + TINY
+        factors.values[factors.ways + k] = change[c] / (abs(change[c]) + still)
