@@ -97,7 +97,7 @@ def list_spikes(population: Population) -> None:
     for word in busy[:found]:
         for i in range(8):
             net.spikes[np.uint64(count)] = first + 8 * word + i
-            count += np.int64(words[word] >> np.uint64(8 * i)) & 1
+            count += int(np.int64(words[word] >> np.uint64(8 * i))) & 1
     for i in range(8 * len(words), born):
         net.spikes[np.uint64(count)] = first + i
         count += fired[i]
