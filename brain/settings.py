@@ -70,7 +70,7 @@ class SignalSettings(Settings):
     """The reward's share of the combined signal; −PE has the rest."""
     use_reward: Robot[bool] = True
     """Whether the reward (and the drive) enter the signal at all."""
-    drive_weight: Robot[float] = Field(default=0.05, ge=0, le=100)
+    drive_weight: Robot[float] = Field(default=0.3, ge=0, le=100)
     """Weight with which the world model's drive is added to the reward."""
     critic: Annotated[Choice, BuiltIn(CRITICS)] = Choice(part="value")
     """What takes off the expected. `none` is a control, or give your own `file.py:Class`."""

@@ -50,7 +50,7 @@ MOVED_STATE = {
     "sleep.upheavals": "sleep.known_upheavals",
     "events.static": "memory.statistics.static",
     "events.seen": "experience.sure",
-    "events.head.doubt": "experience.doubt",
+    "events.head.doubt": "experience.doubt.shares",
     "events.head.memory.": "memory.events.",
     **{
         f"events.head.factors.{name}": f"memory.statistics.{name}"

@@ -44,6 +44,7 @@ class Broadcast(Part):
     plastic: bool = reads("plastic")
     asleep: bool = reads("asleep")
     teaching: float = reads("teaching")
+    step_size: float = reads("step_size")
     error: float = reads("td_error")
     received: float = writes("received", "The mean teaching of a window, less effort", log=False)
     final: bool = writes("final", "That was the episode's last", log=False)
@@ -103,8 +104,8 @@ def teach(part: Broadcast, received: float, final: bool) -> None:
     if part.asleep and part.judged <= UNEARNED and not final:
         broadcast(part, 0.0)
     elif not math.isnan(part.error):
-        error = shuffled(part, relative(part, part.error))
-        broadcast(part, part.pace * clip(error, -part.settings.limit, part.settings.limit))
+        error, limit = shuffled(part, relative(part, part.error)), part.settings.limit
+        broadcast(part, part.pace * part.step_size * clip(error, -limit, limit))
 
 
 @kernel

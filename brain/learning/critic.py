@@ -20,6 +20,7 @@ from brain.settings import SignalSettings
 
 FIRST_WINDOWS = 40  # before which the scales are too unsure to learn by
 ENDS = 3.0  # units, that the best or worst end of an episode is worth at most
+ENDLESS_SHARE = 0.5  # of the horizon: a nearer one is learned sooner, and with less noise
 RECENT = 4096  # windows that are rehearsed: few enough to show the network as it now is
 BATCH, RUN = 64, 8  # a batch holds runs of consecutive windows
 EVERY = 8  # windows between batches
@@ -57,6 +58,7 @@ class Scale(Record):
     power: float = 0.0  # its mean square
     least: float = 0.0
     most: float = 0.0
+    ends: int = 0
     worst_end: float = 0.0
     best_end: float = 0.0
 
@@ -110,7 +112,9 @@ class ValueCritic(Critic):
 
 @kernel
 def discount(critic: ValueCritic) -> float:
-    return max(1 - critic.snn.window / critic.settings.horizon, 0.0)
+    """Until an episode has ended for good, nothing far off is known to be at stake."""
+    horizon = critic.settings.horizon * (1.0 if critic.scale.ends else ENDLESS_SHARE)
+    return max(1 - critic.snn.window / horizon, 0.0)
 
 
 @kernel
@@ -120,6 +124,7 @@ def note(scale: Scale, received: float, discount: float, final: bool, terminal: 
     scale.power += (scale.trace**2 - scale.power) / scale.windows
     scale.trace *= not final
     if terminal:
+        scale.ends += 1
         scale.worst_end = min(scale.worst_end, received)
         scale.best_end = max(scale.best_end, received)
     else:
@@ -135,14 +140,17 @@ def unit(scale: Scale) -> float:
 def remember(critic: ValueCritic) -> int:
     """A time limit is a break, since what would have followed is unknown.
 
-    So is a robot's fall where it expected the worst, or falling would be an escape.
+    So is a robot's fall where it expected the worst, or falling would be an escape. And until it
+    has had a prize, so is an end that costs nothing, or curiosity would shun the ends.
     """
     row, (halves, channels) = critic.windows % RECENT, critic.standard.shape
     for half in range(halves):
         for c in range(channels):
             critic.moments[row, 1 + half * channels + c] = critic.standard[half, c]
-    escapes = not critic.stepped and max(critic.last_value, critic.received) <= 0
-    link = TERMINATES * (critic.terminal and not escapes) if critic.final else FOLLOWS
+    escapes = max(critic.last_value, critic.received) <= 0
+    harmless = critic.scale.best_end == 0 and -critic.received < critic.scale.most
+    counts = critic.stepped or not (escapes or harmless)
+    link = TERMINATES * (critic.terminal and counts) if critic.final else FOLLOWS
     critic.links[row] = BREAK if math.isnan(critic.last_value) else link
     critic.teachings[row] = critic.received
     critic.windows += 1

@@ -44,6 +44,7 @@ class Sleep(Part):
     predicting: Unsaved[Schedule]
 
     new_events: Unsaved[F64]  # over 0 on the step on which the model has just learned
+    stretch: Unsaved[F64]
     paused: Unsaved[F64]
     belief: F64 = reads("belief", "channels")
     commands: F64 = reads("commands", "commands")
@@ -57,6 +58,7 @@ class Sleep(Part):
     terminal: bool = writes("terminal", "Its episode, or dream, has ended for good", log=False)
     plastic: bool = writes("plastic", "Synapses may change", log=False)
     asleep: bool = writes("asleep", "The network is dreaming", log=False)
+    step_size: float = writes("step_size", "Of learning, since the last night", log=False)
     dreamt: int = writes("dreamt_steps", "Steps dreamt, which no other count includes")
 
     def build(self, context: BrainAssembly) -> None:
@@ -67,10 +69,13 @@ class Sleep(Part):
         self.weakening = context.schedule("weaken")
         self.starting = context.schedule("start", DreamModel)
         self.predicting = context.schedule("step", DreamModel)
-        self.new_events, self.paused = map(context.view, ("new_events", "paused"))
+        self.new_events, self.stretch, self.paused = map(
+            context.view, ("new_events", "stretch", "paused")
+        )
         sizes = [c for c, each in enumerate(context.anatomy.channels) if each.coded.scale == "log"]
         self.lone_size = sizes[0] if len(sizes) == 1 else -1
         self.stepped, self.plastic = context.anatomy.stepped, self.brain.learn
+        self.step_size = 1.0
 
     @kernel
     def step(self) -> None:
@@ -110,7 +115,8 @@ def night(sleep: Sleep) -> None:
         run(sleep.weakening)
     first, sleep.asleep, sleep.terminal = sleep.ticks, True, False
     run(sleep.resetting)  # or the first dream would teach the waking traces
-    while sleep.ticks - first < sleep.settings.depth * sleep.new_events[0]:
+    sleep.step_size = 1 / sleep.stretch[0]
+    while sleep.ticks - first < sleep.settings.depth * sleep.new_events[0] * sleep.stretch[0]:
         dream(sleep)
     wake(sleep)
     sleep.teaching = 0.0

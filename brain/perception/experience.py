@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ballhound_core.arrays import F64, F64x2, Learned, Unsaved
+from ballhound_core.arrays import F64, Learned, Unsaved
 from ballhound_core.jit import kernel
 from ballhound_core.numerics import clip
 from ballhound_core.parts import Part
@@ -13,23 +13,18 @@ from ballhound_core.signals import reads, writes
 from brain.assembly import BrainAssembly
 from brain.perception.memory import Event, Recollection, copy, held, offer
 from brain.perception.model import DreamModel
-from brain.perception.statistics import moved, shortest, track
+from brain.perception.statistics import moved, shortest, track, track_stillness
+from brain.perception.upheaval import Doubt, change_worlds, count_end, is_contradicted, is_prize
 from brain.pra.settings import EventHeadSettings
 from brain.settings import MOTION, BrainSettings
 
 LARGEST = 1e15  # squares of it are finite in float32
-TINY = 1e-9  # keeps a fading doubt from going subnormal
-DOUBT_LIMIT = 0.75  # the share of the latest telling ticks that must contradict the model
-CHANGE_TICKS, TEACHING_TICKS = 45, 80  # so many of them
-LATELY_TICKS = 30  # of the running mean from which an outcome swings
-TELLING = 0.4  # of the usual error, which a few wild ticks inflate
 SHORTEST_DAY = 50  # events; a first model needs about so many
 TRUSTED_EVENTS = 1000  # a younger model is refitted so often that it need not forget
 SITUATIONS, LEVELS = 56.0, 3.0  # events that teach something: so many, times this for each channel
-MOST_CHANNELS = 16  # by when no memory holds as many
+MOST_CHANNELS = 4  # further ones mostly tell of the same situation, as three posts do of one place
 WIDE = 100  # channels and commands, which about double what a tick costs
-PRIZE = 10.0  # usual errors, over which an episode's last teaching is one
-SURE_PRIZES, MISSES = 10, 3  # episodes in a row with one, and then without
+MOST_STRETCH, WORTH_STRETCHING = 3.0, 100  # and no more than once for each so many events
 YOUTH = 500  # events, at which `sleep.trend` leaves that number as it is
 
 
@@ -41,10 +36,7 @@ class Experience(Part):
     channel_sums: F64  # over the tick in progress
     command_sums: F64
     teaching_sum: float = 0.0
-    doubt: Learned[F64]  # for each change, and for the teaching
-    lately: F64x2  # their running means: the real, and the guessed
-    prizes: int = 0  # episodes in a row that ended in one
-    misses: int = 0  # and those since
+    doubt: Learned[Doubt]
     wakeful: bool = False  # nights come only when they are asked for
     steps: int = 0  # in this episode
     sure: bool = False  # the tick's start was sensed, not believed
@@ -67,13 +59,13 @@ class Experience(Part):
     guessing: float = reads("guessing", optional=True)
     expected: F64 = writes("expected", "Where the model knows better", shape="channels", log=False)
     new_events: float = writes("new_events", "That are worth a night, on its step", log=False)
+    stretch: float = writes("stretch", "By which that night outlasts their due", log=False)
     upheavals: int = writes("upheavals", "Times that the model found the world changed")
 
     def build(self, context: BrainAssembly) -> None:
         channels, commands = context.axes["channels"], context.axes["commands"]
         self.channel_sums, self.now = np.zeros((2, channels))
-        self.command_sums, self.doubt = np.zeros(commands), np.zeros(channels + 1)
-        self.lately = np.zeros((2, channels + 1))
+        self.command_sums, self.doubt = np.zeros(commands), Doubt.of(channels, commands)
         self.stepped = context.anatomy.stepped
         self.situations = SITUATIONS * LEVELS ** min(len(context.anatomy.heard), MOST_CHANNELS)
         self.longest_day = self.settings.longest_day / (1 + (channels + commands) / WIDE)
@@ -91,7 +83,7 @@ class Experience(Part):
             lived.teaching = clip(self.teaching, -LARGEST, LARGEST)
             offer(self.memory.lasts, lived, self.memory.rng)
         if self.steps and not self.frozen:
-            count_end(self)
+            count_end(self.doubt, self.memory, is_prize(self.terminated, self.teaching, self.guess))
         self.steps, self.sure, self.first = 0, False, True
         lived.drift[:] = 0
         clear_sums(self)
@@ -191,52 +183,16 @@ def fill_gaps(part: Experience) -> None:
 def remember(part: Experience) -> None:
     memory = part.memory
     track(memory.statistics, part.memory.latest.channels)
+    if part.settings.traces:
+        track_stillness(memory.statistics, memory.latest.change)
     offer(memory.events, part.memory.latest, memory.rng)
     if part.first:
         offer(memory.firsts, part.memory.latest, memory.rng)
-    if part.settings.forget and memory.consolidated >= TRUSTED_EVENTS and is_contradicted(part):
-        memory.events.offered = memory.lasts.offered = memory.consolidated = 0
-        part.doubt[:] = 0
-        memory.upheavals += 1
-
-
-@kernel
-def is_contradicted(part: Experience) -> bool:
-    """Whether some outcome keeps going the opposite way to the guess, by a telling amount.
-
-    Only swings tell: in an orbit a reversed cause and a sound one can cancel, and a robot that is
-    stuck shows one mistake over and over. The teaching must also have the wrong sign itself.
-    """
-    lived, guess, lately, most = part.memory.latest, part.guess, part.lately, 0.0
-    for c, usual in enumerate(guess.usual_error):
-        changes = c < len(lived.change)
-        real = lived.change[c] if changes else lived.teaching
-        guessed = guess.change[c] if changes else guess.teaching
-        lately[0, c] += (TINY + real - lately[0, c]) / LATELY_TICKS
-        lately[1, c] += (TINY + guessed - lately[1, c]) / LATELY_TICKS
-        swings = real - lately[0, c], guessed - lately[1, c]
-        telling = min(abs(swings[0]), abs(swings[1])) > TELLING * usual
-        if changes:
-            real, guessed = swings
-        else:
-            telling &= min(abs(real), abs(guessed)) > usual
-        if telling and not guess.terminated:
-            span = CHANGE_TICKS if changes else TEACHING_TICKS
-            part.doubt[c] += (TINY + (real * guessed < 0) - part.doubt[c]) / span
-        most = max(most, part.doubt[c])
-    return most > DOUBT_LIMIT
-
-
-@kernel
-def count_end(part: Experience) -> None:
-    """When a sure prize keeps failing to come, its place is forgotten, but not the world's ways."""
-    if part.terminated and part.teaching > PRIZE * part.guess.usual_error[-1] > 0:
-        part.prizes, part.misses = 1 + part.prizes * (part.misses == 0), 0
-        return
-    part.misses += 1
-    if part.prizes >= SURE_PRIZES and part.misses == MISSES and part.settings.forget:
-        part.memory.lasts.offered = part.prizes = 0
-        part.memory.upheavals += 1
+    doubt, guess = part.doubt, part.guess
+    if part.settings.forget and memory.consolidated >= TRUSTED_EVENTS:
+        doubt.promised += is_prize(guess.terminated, guess.teaching, guess)
+        if is_contradicted(doubt, memory.latest, guess):
+            change_worlds(doubt, memory, part.settings.recall)
 
 
 @kernel
@@ -259,6 +215,10 @@ def consolidate(part: Experience) -> None:
     memory = part.memory
     new_fraction = 1 - memory.consolidated / memory.events.offered
     part.new_events = new_fraction * held(memory.events) * novelty(part)
+    # A short night is stretched, and learns in smaller steps: it teaches as much, with less noise.
+    due = (memory.events.offered - memory.consolidated) * novelty(part)
+    most = min(memory.events.offered / WORTH_STRETCHING, MOST_STRETCH)
+    part.stretch = max(min(part.longest_day / due, most), 1.0)
     memory.consolidated = memory.events.offered
     if part.settings.learn:
         run(part.learning)

@@ -10,10 +10,11 @@ from ballhound_core.records import Record
 from ballhound_core.rng import Rng, below, uniform
 from brain.anatomy import Anatomy
 from brain.perception.statistics import Statistics, turn
-from brain.settings import BrainSettings
+from brain.settings import MOTION, BrainSettings
 
 MILESTONES = 256  # episodes' first events that are remembered, and as many last ones
-TURNED_ENDS = 0.75  # the rest are recalled as they were, and outweigh a refuted guess
+SHELVED = 2048  # events of a former world
+VARIED_ENDS = 0.75  # the rest are recalled as they were, and outweigh a refuted guess
 
 
 class Event(Record):
@@ -56,6 +57,7 @@ class Recollection(Record):
     """All that is remembered. No event spans a reset, or a moment at which a channel was stale."""
 
     events: Learned[Memory]
+    former: Learned[Memory]  # of the world before it last changed
     firsts: Learned[Memory]  # of episodes
     lasts: Learned[Memory]  # of those that terminated. They have no change.
     statistics: Learned[Statistics]
@@ -72,6 +74,7 @@ class Recollection(Record):
         events.turnover = 1  # the latest events matter most, since the policy has moved on
         return cls(
             events=events,
+            former=Memory.of(min(SHELVED, len(events.teaching)), *shape),
             firsts=Memory.of(MILESTONES, *shape),
             lasts=Memory.of(MILESTONES, *shape),
             statistics=Statistics.of(anatomy.channels, settings.coding),
@@ -117,10 +120,24 @@ def recall(memory: Memory, rng: Rng, event: Event) -> None:
 
 @kernel
 def recall_end(memory: Recollection, rng: Rng, event: Event) -> None:
-    """Ends are rare. So each is supposed to hold whichever way one faces, until life refutes it."""
+    """Ends are rare. So until life refutes it, each holds however the body faces and moves."""
     recall(memory.lasts, rng, event)
-    if uniform(rng) < TURNED_ENDS:
-        turn(memory.statistics, event.channels, uniform(rng))
+    if uniform(rng) < VARIED_ENDS:
+        vary(memory, rng, event)
+
+
+@kernel
+def vary(memory: Recollection, rng: Rng, event: Event) -> None:
+    """The same place, with the body facing any way, and moving as in some other event."""
+    events, known = memory.events, memory.statistics
+    turn(known, event.channels, uniform(rng))
+    if known.kind[0] == MOTION:
+        other = below(rng, held(events))
+        copy(events.commands[other], event.commands)
+        for c in range(len(known.kind)):
+            event.drift[c] += (1 - known.still[c]) * (events.drift[other, c] - event.drift[c])
+            if known.kind[c] == MOTION:
+                event.channels[c] = events.channels[other, c]
 
 
 @kernel

@@ -24,6 +24,7 @@ class Statistics(Record):
     variance: F64
     least: F64
     most: F64
+    still: F64  # the share of events in which it did not change at all
     static: U8  # mere noise, which the network is spared
 
     @classmethod
@@ -31,7 +32,7 @@ class Statistics(Record):
         kinds = [MOTION if each.bodily else SCALES.index(each.coded.scale) for each in channels]
         low, high = np.transpose([coding.range_of(each.coded) for each in channels]).copy()
         zeros: dict[str, Any] = {
-            n: np.zeros_like(low) for n in ("mean", "variance", "least", "most")
+            n: np.zeros_like(low) for n in ("mean", "variance", "least", "most", "still")
         }
         static = np.zeros(len(kinds), np.uint8)
         return cls(kind=np.array(kinds), low=low, high=high, static=static, **zeros)
@@ -48,6 +49,28 @@ def track(known: Statistics, channels: F32) -> None:
         )
         known.least[c] = x if first else min(known.least[c], x)
         known.most[c] = x if first else max(known.most[c], x)
+
+
+@kernel
+def track_stillness(known: Statistics, changes: F32) -> None:
+    """After `track`."""
+    for c, change in enumerate(changes):
+        known.still[c] += ((change == 0) - known.still[c]) / known.events
+
+
+@kernel
+def next_drift(known: Statistics, c: int, drift: float, change: float, moving: float) -> float:
+    """`moving` is that of a channel that never stands still.
+
+    One that mostly does, such as a cue, keeps a trace of each change until about the next is due.
+    """
+    return known.still[c] * (drift + change) + (1 - known.still[c]) * moving
+
+
+@kernel
+def usual_drift(known: Statistics, c: int, moving: float) -> float:
+    """The same for its usual size: a trace is as large as the channel."""
+    return known.still[c] * math.sqrt(known.variance[c]) + (1 - known.still[c]) * moving
 
 
 @kernel

@@ -17,6 +17,7 @@ class Drives(Record):
     recent_error: F64
     older_error: F64
     memory: F32x2  # channel, slot: a ring of standardised observations
+    spacing: Unsaved[int] = 1  # events for each observation that is remembered
     remembered: int = 0  # how many have entered it
     last_action: int = 0
     last_outcome: F64
@@ -55,9 +56,10 @@ def appraise(
         (drives.older_error, settings.older_errors),
     ):
         errors[action] = blend(errors[action], error, share_of(drives.uses[action], span))
-    slot = drives.remembered % settings.memory
+    slot, since = divmod(drives.remembered, drives.spacing)
     for i in range(len(before)):
-        drives.memory[i, slot] = before[i]
+        if since == 0:
+            drives.memory[i, slot % settings.memory] = before[i]
         drives.last_outcome[i] = after[i]
     drives.remembered += 1
     drives.last_action = action
@@ -78,7 +80,10 @@ def mastery(drives: Drives, action: int) -> float:
 @kernel
 def novelty(settings: PraSettings, drives: Drives, outcome: F64) -> float:
     """The relative distance to the nearest remembered observation, from 0 to 1."""
-    slots, distances = min(drives.remembered, settings.memory), drives.distances
+    slots, distances = (
+        min(-(-drives.remembered // drives.spacing), settings.memory),
+        drives.distances,
+    )
     for slot in range(slots):
         distances[slot] = 0.0
     size = 0.0

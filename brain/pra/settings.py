@@ -133,11 +133,15 @@ class EventHeadSettings(Settings):
     """Events remembered. Once it is full, it holds a random sample, which favours later ones."""
     spacing: float = Field(default=0.15, ge=0, le=10)
     """A consolidation is due when the events since the world last changed grow by this share."""
-    longest_day: int = Field(default=160, ge=10, le=MAX_STEPS)
+    longest_day: int = Field(default=190, ge=10, le=MAX_STEPS)
     """The most events between two that count as new. With many channels or commands it is fewer."""
     terms: Constant[int] = Field(default=12, ge=0, le=64)
     """The most terms in the law of one channel."""
     rehearsal: float = Field(default=2.0, ge=0, le=1000)
     """Batches that frames learn from in a night, for each event that counts as new."""
+    traces: bool = True
+    """A channel that mostly stands still leaves a trace of each change. Off, memory is lesioned."""
+    recall: bool = True
+    """When a change in the world is undone, take up the memories of the former world again."""
     forget: bool = True
     """Drop the memories when events keep contradicting the model."""

@@ -9,8 +9,9 @@ from ballhound_core.jit import kernel
 from ballhound_core.rng import Rng, generator, uniform
 from ballhound_core.signals import reads, writes
 from brain.assembly import BrainAssembly
-from brain.perception.memory import copy, held, load
+from brain.perception.memory import Event, held, load
 from brain.perception.model import DreamModel
+from brain.perception.statistics import next_drift
 from brain.pra.dreaming import networks
 from brain.pra.dreaming.laws import day, night
 from brain.pra.dreaming.networks import DIRECT, HISTORY, LAWS, POSED, Networks, remembered_row
@@ -26,6 +27,7 @@ ADAM = 0.2  # Adam's step, over the plain one of `pra.learning_rate`
 HOPELESS, FIRST_VERDICT = 2.0, 2  # times the best score, after so many nights: evicted though young
 CANDIDATES, NEIGHBOURS = 8, 64  # a dream starts from one of so many, judged beside so many others
 NEAR = 0.1  # squared deviations for each channel, within which two moments are alike
+NOVELTY_SPACING = 25  # events; novelty then spans minutes, and is more than mere fidgeting
 LONELIEST = 0.3  # neighbours that a moment counts as having, at least
 
 
@@ -59,6 +61,7 @@ class Frames(DreamModel):
         seed, chosen = context.life_seed, self.settings.frame_kinds
         self.pra, channels = PraSettings(**self.settings.pra.model_dump()), context.axes["channels"]
         self.drives, self.standard = new_drives(self.pra, channels, 1), np.zeros((3, channels))
+        self.drives.spacing = NOVELTY_SPACING
         self.error = self.copy_error = math.nan
         self.head = night.new_head(
             self.settings.event_head, self.memory, generator(seed, "corrector")
@@ -81,6 +84,8 @@ class Frames(DreamModel):
             return
         consolidate(self)
         networks.rescale(self.nets, memory, pra.channel_floor)
+        for c, usual in enumerate(self.nets.scales.drift):
+            memory.drift_gain[c] = DRIFT_GAINS[self.best] / usual
         batches = 1 + int(settings.rehearsal * self.new_events)
         if self.alive[LAWS]:
             night.consolidate(self.head, memory, batches)
@@ -114,7 +119,7 @@ class Frames(DreamModel):
         networks.forward(self.nets, self.best, 1, True)
         networks.read(self.nets, self.best, event, self.rng, True)
         if self.best == HISTORY:
-            copy(event.change, event.drift)
+            keep_change(self, event)
 
     @kernel
     def observe(self) -> None:
@@ -129,7 +134,7 @@ class Frames(DreamModel):
             if not self.frozen:
                 day.track(self.head, self.memory)
         elif self.alive[HISTORY]:
-            copy(lived.change, lived.drift)
+            keep_change(self, lived)
         for kind in range(len(self.alive) * bool(judging)):
             if self.alive[kind]:
                 judge(self, kind)
@@ -137,6 +142,12 @@ class Frames(DreamModel):
                     feel(self)
         self.score = self.scores[self.best]
         take_census(self)
+
+
+@kernel
+def keep_change(frames: Frames, event: Event) -> None:
+    for c, change in enumerate(event.change):
+        event.drift[c] = next_drift(frames.memory.statistics, c, event.drift[c], change, change)
 
 
 @kernel
@@ -196,8 +207,6 @@ def consolidate(frames: Frames) -> None:
         if kind != frames.best and (hopeless or frames.nights >= frames.pra.min_age):
             alive[kind] = False
     frames.nights += 1
-    for c, deviation in enumerate(frames.nets.scales.change.deviation):
-        frames.memory.drift_gain[c] = DRIFT_GAINS[frames.best] / deviation
 
 
 @kernel

@@ -80,7 +80,7 @@ def present(nets: Networks, event: Event, row: int) -> None:
     for c, x in enumerate(event.channels):
         standard = (x - scales.channels.mean[c]) / scales.channels.deviation[c]
         given[1 + c] = scales.weight[c] * clip(standard, -FARTHEST, FARTHEST)
-        given[c - n] = clip(event.drift[c] / scales.change.deviation[c], -FARTHEST, FARTHEST)
+        given[c - n] = clip(event.drift[c] / scales.drift[c], -FARTHEST, FARTHEST)
         if known.kind[c] == RING:
             angle = x * math.tau / (known.high[c] - known.low[c])
             given[extra], given[extra + 1], extra = math.cos(angle), math.sin(angle), extra + 2

@@ -10,7 +10,7 @@ from ballhound_core.jit import kernel
 from ballhound_core.numerics import clip
 from ballhound_core.records import Record
 from brain.perception.memory import Memory, Recollection, held
-from brain.perception.statistics import is_on_off
+from brain.perception.statistics import is_on_off, usual_drift
 
 SAMPLE = 1024  # events that a measurement looks at
 TAIL = 3.0  # deviations, beyond which a value counts for no more: a footfall may be hundreds
@@ -32,6 +32,7 @@ class Scales(Record):
     teaching: Scale
     final: Scale  # the teaching that ends an episode
     bounds: F32x2  # the least and the most of those two
+    drift: F64  # its usual size
     weight: F64  # of each channel: low for one that owes little to its past
     on_off: U8  # it has only been 0 or 1, so its next value is drawn and not averaged
 
@@ -43,6 +44,7 @@ class Scales(Record):
             teaching=Scale.of(1),
             final=Scale.of(1),
             bounds=np.zeros((2, 2), np.float32),
+            drift=np.ones(channels),
             weight=np.ones(channels),
             on_off=np.zeros(channels, np.uint8),
         )
@@ -55,6 +57,7 @@ def measure(scales: Scales, memory: Recollection, least_weight: float) -> None:
     for c in range(len(scales.weight)):
         follow(scales.channels, c, events.channels[:rows, c], share)
         follow(scales.change, c, events.change[:rows, c], share)
+        scales.drift[c] = usual_drift(known, c, scales.change.deviation[c]) or 1.0
         scales.on_off[c] = is_on_off(known.mean[c], known.variance[c]) and known.variance[c] > 0
         if scales.on_off[c]:
             scales.channels.deviation[c] = 0.5

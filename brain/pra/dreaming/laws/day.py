@@ -5,6 +5,7 @@ import numpy as np
 from ballhound_core.jit import kernel
 from ballhound_core.numerics import clip
 from brain.perception.memory import Event, Recollection, held
+from brain.perception.statistics import next_drift
 from brain.pra.dense import forward
 from brain.pra.dreaming.laws.factors import describe_outcome, track_inverses
 from brain.pra.dreaming.laws.night import ENDS, FINAL, Head, present
@@ -24,7 +25,7 @@ def predict(head: Head, memory: Recollection, event: Event) -> None:
         head.correction[c], event.usual_error[c] = output[c] * head.missed[c], head.missed[c]
     for c in range(n):
         event.change[c] = evaluate(head.changes, c, values) + head.correction[c]
-        event.drift[c] += DRIFT_SHARE * (head.correction[c] - event.drift[c])
+        move_drift(head, event, c, head.correction[c])
     describe_outcome(head.factors, event.change, head.jump, head.correction, head.missed)
     teaching = evaluate(head.signal, 0, values) + head.correction[n]
     event.terminated = held(memory.lasts) > 0 and output[n + ENDS] > 1
@@ -36,8 +37,13 @@ def predict(head: Head, memory: Recollection, event: Event) -> None:
 @kernel
 def follow_drift(head: Head, lived: Event, guess: Event) -> None:
     for c in range(len(head.jump) if head.nights else 0):
-        lawless = lived.change[c] - guess.change[c] + head.correction[c]
-        lived.drift[c] += DRIFT_SHARE * (lawless - lived.drift[c])
+        move_drift(head, lived, c, lived.change[c] - guess.change[c] + head.correction[c])
+
+
+@kernel
+def move_drift(head: Head, event: Event, c: int, lawless: float) -> None:
+    mean = event.drift[c] + DRIFT_SHARE * (lawless - event.drift[c])
+    event.drift[c] = next_drift(head.factors.known, c, event.drift[c], event.change[c], mean)
 
 
 @kernel

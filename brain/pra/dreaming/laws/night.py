@@ -9,7 +9,8 @@ from ballhound_core.jit import kernel
 from ballhound_core.numerics import clip
 from ballhound_core.records import Record
 from ballhound_core.rng import uniform
-from brain.perception.memory import Event, Recollection, held, load, recall, recall_end
+from brain.perception.memory import Event, Recollection, held, load, recall, recall_end, vary
+from brain.perception.statistics import usual_drift
 from brain.pra.dense import Dense, forward, learn, new_dense
 from brain.pra.dreaming.laws.factors import (
     MAX_CANDIDATES,
@@ -28,7 +29,9 @@ from brain.pra.settings import EventHeadSettings
 BATCH, RATE = 32, 0.002  # the corrector's
 FEW_EVENTS = 2000  # with fewer, the corrector is taught less, or it would learn their accidents
 ENDS, FINAL = 1, 2  # the corrector's outputs after the signal: the episode's end, and its signal
-ENDS_IN_BATCH = 2  # however rare they are in life
+ENDS_IN_BATCH = 3  # however rare they are in life
+FINAL_WEIGHT = 12.0  # or those few rows would hardly shape the hidden layers
+FOILS, FOIL_WEIGHT = 8, 3.0  # other events, varied as ends are: or whatever is unusual would be one
 FARTHEST_DRIFT = 6.0  # usual errors; a kick may be hundreds
 
 
@@ -69,7 +72,8 @@ def present(head: Head, event: Event, row: int) -> None:
     for i in range(factors.bends):
         inputs[i] = factors.values[i]
     for c, drift in enumerate(event.drift):
-        relative = drift / head.missed[c] if head.missed[c] > 0 else 0.0
+        usual = usual_drift(factors.known, c, head.missed[c])
+        relative = drift / usual if usual > 0 else 0.0
         inputs[factors.bends + c] = clip(relative, -FARTHEST_DRIFT, FARTHEST_DRIFT) / 2
 
 
@@ -121,23 +125,26 @@ def _own_cause(factors: Factors, c: int) -> int:
 @kernel
 def _train(head: Head, memory: Recollection, rate: float) -> None:
     last, event, n = head.corrector.last, head.recalled, len(head.recalled.change)
-    ends = ENDS_IN_BATCH if held(memory.lasts) else 0
+    ends, foils = (ENDS_IN_BATCH, FOILS) if held(memory.lasts) else (0, 0)
     for row in range(BATCH):
         if row < ends:
             recall_end(memory, memory.rng, event)
         else:
             recall(memory.events, memory.rng, event)
+        if ends <= row < ends + foils:
+            vary(memory, memory.rng, event)
         present(head, event, row)
         _targets(head, event, last.error[row])
         last.error[row, n + FINAL] = event.teaching / head.final_size if head.final_size else 0.0
     forward(head.corrector, BATCH, False)
     for row in range(BATCH):
         ended, error, output = row < ends, last.error[row], last.output[row]
+        foil = ends <= row < ends + foils
         for c in range(n + 1):
-            error[c] = 0.0 if ended else output[c] - error[c]
+            error[c] = 0.0 if ended or foil else output[c] - error[c]
         belief = 1 / (1 + math.exp(min(4 - 4 * output[n + ENDS], 20.0)))  # a half at an output of 1
-        error[n + ENDS] = 4 * (belief - ended)
-        error[n + FINAL] = output[n + FINAL] - error[n + FINAL] if ended else 0.0
+        error[n + ENDS] = 4 * (belief - ended) * (FOIL_WEIGHT if foil else 1.0)
+        error[n + FINAL] = FINAL_WEIGHT * (output[n + FINAL] - error[n + FINAL]) * ended
     learn(head.corrector, rate, 0.0)
 
 
