@@ -132,6 +132,8 @@ class WorldModelSettings(Settings):
     """Steps between the world model's events. An agent's follow `snn.window_steps`."""
     frame_kinds: Wiring[Literal["all", "laws", "posed", "direct", "history"]] = "all"
     """The [kinds of frame](sleep.md#what-is-dreamt-in) that compete, or just one."""
+    traces: bool = True
+    """A channel that mostly stands still leaves a trace of each change: the brain's memory."""
     pra: Learning[FrameSettings] = FrameSettings(w_complexity=0.005)
     event_head: Learning[EventHeadSettings] = EventHeadSettings()
 

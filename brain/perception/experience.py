@@ -13,7 +13,7 @@ from ballhound_core.signals import reads, writes
 from brain.assembly import BrainAssembly
 from brain.perception.memory import Event, Recollection, copy, held, offer
 from brain.perception.model import DreamModel
-from brain.perception.statistics import moved, shortest, track, track_stillness
+from brain.perception.statistics import moved, shortest, track
 from brain.perception.upheaval import Doubt, change_worlds, count_end, is_contradicted, is_prize
 from brain.pra.settings import EventHeadSettings
 from brain.settings import MOTION, BrainSettings
@@ -155,7 +155,8 @@ def complete(part: Experience) -> None:
     for c in range(len(part.now)):
         if known.kind[c] == MOTION:  # the mean, since a stride sways it
             part.now[c] = part.channel_sums[c] / steps
-        lived.change[c] = shortest(known, c, part.now[c] - lived.channels[c])
+        # Both as a memory holds them, or a channel that stands still would seem to move.
+        lived.change[c] = shortest(known, c, np.float32(part.now[c]) - lived.channels[c])
     teaching = part.teaching if part.stepped else part.teaching_sum / steps
     lived.teaching = clip(teaching, -LARGEST, LARGEST)
 
@@ -182,9 +183,7 @@ def fill_gaps(part: Experience) -> None:
 @kernel
 def remember(part: Experience) -> None:
     memory = part.memory
-    track(memory.statistics, part.memory.latest.channels)
-    if part.settings.traces:
-        track_stillness(memory.statistics, memory.latest.change)
+    track(memory.statistics, memory.latest.channels, memory.latest.change)
     offer(memory.events, part.memory.latest, memory.rng)
     if part.first:
         offer(memory.firsts, part.memory.latest, memory.rng)

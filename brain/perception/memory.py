@@ -77,7 +77,9 @@ class Recollection(Record):
             former=Memory.of(min(SHELVED, len(events.teaching)), *shape),
             firsts=Memory.of(MILESTONES, *shape),
             lasts=Memory.of(MILESTONES, *shape),
-            statistics=Statistics.of(anatomy.channels, settings.coding),
+            statistics=Statistics.of(
+                anatomy.channels, settings.coding, settings.world_model.traces
+            ),
             rng=rng,
             drift_gain=np.zeros(shape[0]),
             latest=Event.of(*shape),

@@ -19,6 +19,7 @@ class Statistics(Record):
     kind: Unsaved[I64]  # LINE, LOG, RING or MOTION
     low: Unsaved[F64]  # the declared range, which only LOG and RING need
     high: Unsaved[F64]
+    traces: Unsaved[bool]
     events: int = 0
     mean: F64
     variance: F64
@@ -28,18 +29,18 @@ class Statistics(Record):
     static: U8  # mere noise, which the network is spared
 
     @classmethod
-    def of(cls, channels: Sequence[Channel], coding: CodingSettings) -> Self:
+    def of(cls, channels: Sequence[Channel], coding: CodingSettings, traces: bool) -> Self:
         kinds = [MOTION if each.bodily else SCALES.index(each.coded.scale) for each in channels]
         low, high = np.transpose([coding.range_of(each.coded) for each in channels]).copy()
         zeros: dict[str, Any] = {
             n: np.zeros_like(low) for n in ("mean", "variance", "least", "most", "still")
         }
         static = np.zeros(len(kinds), np.uint8)
-        return cls(kind=np.array(kinds), low=low, high=high, static=static, **zeros)
+        return cls(kind=np.array(kinds), low=low, high=high, traces=traces, static=static, **zeros)
 
 
 @kernel
-def track(known: Statistics, channels: F32) -> None:
+def track(known: Statistics, channels: F32, changes: F32) -> None:
     known.events += 1
     first = known.events == 1
     for c in range(len(channels)):
@@ -49,13 +50,7 @@ def track(known: Statistics, channels: F32) -> None:
         )
         known.least[c] = x if first else min(known.least[c], x)
         known.most[c] = x if first else max(known.most[c], x)
-
-
-@kernel
-def track_stillness(known: Statistics, changes: F32) -> None:
-    """After `track`."""
-    for c, change in enumerate(changes):
-        known.still[c] += ((change == 0) - known.still[c]) / known.events
+        known.still[c] += ((changes[c] == 0) - known.still[c]) / known.events
 
 
 @kernel
@@ -64,7 +59,8 @@ def next_drift(known: Statistics, c: int, drift: float, change: float, moving: f
 
     One that mostly does, such as a cue, keeps a trace of each change until about the next is due.
     """
-    return known.still[c] * (drift + change) + (1 - known.still[c]) * moving
+    kept = known.still[c] * known.traces
+    return kept * (drift + change) + (1 - kept) * moving
 
 
 @kernel

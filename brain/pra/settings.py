@@ -139,8 +139,6 @@ class EventHeadSettings(Settings):
     """The most terms in the law of one channel."""
     rehearsal: float = Field(default=2.0, ge=0, le=1000)
     """Batches that frames learn from in a night, for each event that counts as new."""
-    traces: bool = True
-    """A channel that mostly stands still leaves a trace of each change. Off, memory is lesioned."""
     recall: bool = True
     """When a change in the world is undone, take up the memories of the former world again."""
     forget: bool = True

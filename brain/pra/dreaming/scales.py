@@ -14,6 +14,7 @@ from brain.perception.statistics import is_on_off, usual_drift
 
 SAMPLE = 1024  # events that a measurement looks at
 TAIL = 3.0  # deviations, beyond which a value counts for no more: a footfall may be hundreds
+UNCHANGING = 1e-6  # of a channel's deviation: that of its changes, if it has had none
 SETTLED, SHARE = 300, 0.2  # events after which a night moves the scales by only that share
 
 
@@ -57,6 +58,8 @@ def measure(scales: Scales, memory: Recollection, least_weight: float) -> None:
     for c in range(len(scales.weight)):
         follow(scales.channels, c, events.channels[:rows, c], share)
         follow(scales.change, c, events.change[:rows, c], share)
+        if known.still[c] == 1:  # such as a target, which must then stand still in dreams too
+            scales.change.deviation[c] = UNCHANGING * scales.channels.deviation[c]
         scales.drift[c] = usual_drift(known, c, scales.change.deviation[c]) or 1.0
         scales.on_off[c] = is_on_off(known.mean[c], known.variance[c]) and known.variance[c] > 0
         if scales.on_off[c]:
