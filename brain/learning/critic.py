@@ -20,7 +20,7 @@ from brain.settings import SignalSettings
 
 FIRST_WINDOWS = 40  # before which the scales are too unsure to learn by
 ENDS = 3.0  # units, that the best or worst end of an episode is worth at most
-ENDLESS_SHARE = 0.5  # of the horizon: a nearer one is learned sooner, and with less noise
+NEAREST_HORIZON = 0.5  # as a share of the whole
 RECENT = 4096  # windows that are rehearsed: few enough to show the network as it now is
 BATCH, RUN = 64, 8  # a batch holds runs of consecutive windows
 EVERY = 8  # windows between batches
@@ -58,7 +58,6 @@ class Scale(Record):
     power: float = 0.0  # its mean square
     least: float = 0.0
     most: float = 0.0
-    ends: int = 0
     worst_end: float = 0.0
     best_end: float = 0.0
 
@@ -84,6 +83,7 @@ class ValueCritic(Critic):
 
     asleep: bool = reads("asleep")
     pace: float = reads("pace")
+    step_size: float = reads("step_size")
     standard: F64x2 = reads("standard", (2, "channels"))
 
     def build(self, context: BrainAssembly) -> None:
@@ -112,8 +112,8 @@ class ValueCritic(Critic):
 
 @kernel
 def discount(critic: ValueCritic) -> float:
-    """Until an episode has ended for good, nothing far off is known to be at stake."""
-    horizon = critic.settings.horizon * (1.0 if critic.scale.ends else ENDLESS_SHARE)
+    """While nights have little to go on, it looks less far ahead, which is sooner learned."""
+    horizon = critic.settings.horizon * max(critic.step_size, NEAREST_HORIZON)
     return max(1 - critic.snn.window / horizon, 0.0)
 
 
@@ -124,7 +124,6 @@ def note(scale: Scale, received: float, discount: float, final: bool, terminal: 
     scale.power += (scale.trace**2 - scale.power) / scale.windows
     scale.trace *= not final
     if terminal:
-        scale.ends += 1
         scale.worst_end = min(scale.worst_end, received)
         scale.best_end = max(scale.best_end, received)
     else:

@@ -7,7 +7,7 @@ from ballhound_core.numerics import clip
 from brain.perception.memory import Event, Recollection, held
 from brain.perception.statistics import next_drift
 from brain.pra.dense import forward
-from brain.pra.dreaming.laws.factors import describe_outcome, track_inverses
+from brain.pra.dreaming.laws.factors import GUESSED_STILL, describe_outcome, track_inverses
 from brain.pra.dreaming.laws.night import ENDS, FINAL, Head, present
 from brain.pra.dreaming.laws.sparse import evaluate
 from brain.settings import LINE
@@ -26,7 +26,9 @@ def predict(head: Head, memory: Recollection, event: Event) -> None:
     for c in range(n):
         event.change[c] = evaluate(head.changes, c, values) + head.correction[c]
         move_drift(head, event, c, head.correction[c])
-    describe_outcome(head.factors, event.change, head.jump, head.correction, head.missed)
+    describe_outcome(
+        head.factors, event.change, head.jump, head.correction, head.missed, GUESSED_STILL
+    )
     teaching = evaluate(head.signal, 0, values) + head.correction[n]
     event.terminated = held(memory.lasts) > 0 and output[n + ENDS] > 1
     if event.terminated:

@@ -16,7 +16,9 @@ from brain.settings import LINE, LOG, MOTION, RING
 BENDS = 12  # places along a channel at which the signal's law may bend
 MAX_CANDIDATES = 512
 TINY = 1e-30
-STILL = 0.15  # of a usual change: one of this size goes half way
+# Of a usual change: one of this size goes half way. A guessed one is unsure, so needs more, or a
+# dreamer would be paid in full for creeping.
+SEEN_STILL, GUESSED_STILL = 0.15, 0.7
 WAVE_GAIN, COMMAND_GAIN, BEND_GAIN = 1.4, 1.5, 3  # each brings its factor to a size of about 1
 
 
@@ -161,7 +163,9 @@ def describe(factors: Factors, event: Event) -> None:
 
 
 @kernel
-def describe_outcome(factors: Factors, change: F32, jump: F64, lawless: F32, usual: F64) -> None:
+def describe_outcome(
+    factors: Factors, change: F32, jump: F64, lawless: F32, usual: F64, still: float
+) -> None:
     """The factors that are known only with the tick's change, such as a ball's own motion.
 
     `jump` is each change's mean square, and `usual` the size of what the laws miss.
@@ -169,5 +173,5 @@ def describe_outcome(factors: Factors, change: F32, jump: F64, lawless: F32, usu
     for k in range(factors.ways - factors.surprises):
         c = factors.channel[factors.ways + k]
         factors.values[factors.surprises + k] = lawless[c] / usual[c] if usual[c] > 0 else 0.0
-        still = STILL * math.sqrt(jump[c]) + TINY
-        factors.values[factors.ways + k] = change[c] / (abs(change[c]) + still)
+        slight = still * math.sqrt(jump[c]) + TINY
+        factors.values[factors.ways + k] = change[c] / (abs(change[c]) + slight)

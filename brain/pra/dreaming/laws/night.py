@@ -14,6 +14,7 @@ from brain.perception.statistics import usual_drift
 from brain.pra.dense import Dense, forward, learn, new_dense
 from brain.pra.dreaming.laws.factors import (
     MAX_CANDIDATES,
+    SEEN_STILL,
     Factors,
     change_terms,
     degrees,
@@ -153,7 +154,9 @@ def _find_surprise(head: Head, event: Event) -> None:
     """Leave what the laws miss of the event just described in `correction`, and in its factors."""
     for c, change in enumerate(event.change):
         head.correction[c] = change - evaluate(head.changes, c, head.factors.values)
-    describe_outcome(head.factors, event.change, head.jump, head.correction, head.missed)
+    describe_outcome(
+        head.factors, event.change, head.jump, head.correction, head.missed, SEEN_STILL
+    )
 
 
 @kernel
