@@ -139,6 +139,29 @@ def presets(names, steps) -> Iterator[Row]:
         yield life.row(f"`{name}`, {life.config.steps:,} steps", life.training)
 
 
+def wakeful() -> Iterator[Row]:
+    """The longest call, with sleep put off. Each call counts at its least over lives that are the
+    same bit for bit, which leaves out the operating system's pauses."""
+
+    def calls():
+        env = gymnasium.make(JOINTS, config=(config := _config("onboard", 0)))
+        brain = CognitiveBrain(config.brain, SEED)
+        brain.stay_awake()
+        (obs, info), reward = env.reset(seed=SEED), 0.0
+        for _ in range(20_000):
+            start = time.perf_counter()
+            action = brain.process(obs, reward, info)
+            yield time.perf_counter() - start
+            obs, reward, terminated, truncated, info = env.step(action)
+            if terminated or truncated:
+                brain.new_episode(reward, terminated)
+                brain.sleep()
+                (obs, info), reward = env.reset(), 0.0
+
+    longest = np.min([[*calls()] for _ in range(3)], axis=0).max()
+    yield Row("The longest `brain.process()`, kept awake", "a 5 ms step", f"{longest / 0.005:.1%}")
+
+
 def agent() -> Iterator[Row]:
     """Medians, which leave out the calls that hold a night."""
     env = gymnasium.make("CartPole-v1")

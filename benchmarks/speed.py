@@ -27,7 +27,8 @@ def with_peer(name, python, measure):
 
 
 if __name__ == "__main__":
-    parts = ["lives", "loops", "presets", "vectors", "networks", "world-model", "agent", "scaling"]
+    parts = ["lives", "loops", "presets", "vectors", "networks", "world-model", "agent"]
+    parts += ["wakeful", "scaling"]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts, nargs="+", default=parts)
     parser.add_argument("--presets", nargs="+", default=PRESETS)
@@ -50,6 +51,8 @@ if __name__ == "__main__":
             show(with_peer("poseres", args.poseres, world_model))
         if "agent" in args.only:
             show(loop_speed.agent())
+        if "wakeful" in args.only:
+            show(loop_speed.wakeful())
         if "scaling" in args.only:
             show(scaling.tenfold())
     if "vectors" in args.only:

@@ -1,5 +1,5 @@
 # A cue says which arm pays. The robot must remember it while it is held, and along the stem.
-steps: 750000
+steps: 1500000
 world:
   task: t-maze
   senses: [posts, cue]

@@ -1,5 +1,5 @@
 # No ball and no gait: an agent's network gives the twelve joint targets, and is paid for speed.
-steps: 8000000  # two million decisions, at 50 Hz
+steps: 2000000  # it decides on every fourth
 world:
   task: walk
   senses: []

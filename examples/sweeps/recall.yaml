@@ -5,10 +5,9 @@ trials: 4
 set:
   stages:
     - {name: normal, steps: 30000}
-    - {name: just mirrored, steps: 10000, set: {world.mirror_vision: true}}
-    - {name: mirrored, steps: 20000}
-    - {name: just restored, steps: 10000, set: {world.mirror_vision: false}}
-    - {name: restored, steps: 20000}
+    - {name: just mirrored, steps: 5000, set: {world.mirror_vision: true}}
+    - {name: mirrored, steps: 25000}
+    - {name: just restored, steps: 2000, set: {world.mirror_vision: false}}
 arms:
-  many frames: {}
-  one frame: {brain.world_model.frame_kinds: laws}
+  recall: {}
+  one world: {brain.world_model.event_head.recall: false}

@@ -1,11 +1,12 @@
-# A remembered cue. A brain that does not hear it can do no better than chance.
+# A remembered cue. With its memory lesioned, a brain still sees the cue, but can only guess.
 config: t-maze
 seeds: [1001, 1002, 1003, 1004, 1005, 1006]
+trials: 10
 set:
   stages:
     - {name: trials 1-100, episodes: 100}
-    - {name: trials 101-400, episodes: 300}
-    - {name: trials 401-500, episodes: 100}
+    - {name: trials 101-200, episodes: 100}
+    - {name: trials 201-250, episodes: 50}
 arms:
   intact: {}
-  no cue: {brain.inputs.cue: none}
+  no memory: {brain.world_model.traces: false}

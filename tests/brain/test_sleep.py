@@ -40,7 +40,7 @@ def test_dreamt_steps_are_counted_apart_and_the_body_stands_still_for_them():
 
 
 @pytest.mark.parametrize(("depth", "trend"), [(3, 0), (5, 1)])
-def test_a_night_lasts_its_depth_for_each_new_event_until_they_are_more_of_the_same(depth, trend):
+def test_a_night_lasts_its_depth_for_each_new_event_and_a_short_one_is_stretched(depth, trend):
     life = lived(0, f"brain.sleep.depth={depth}", f"brain.sleep.trend={trend}")
     sleep, known, nights = life.assembly.parts["sleep"], 0, []
     for _ in range(7000):
@@ -48,11 +48,14 @@ def test_a_night_lasts_its_depth_for_each_new_event_until_they_are_more_of_the_s
         life.advance(1)
         if dreamt := sleep.ticks - before:
             nights.append(events := sleep.memory.events.offered)
-            situations = 80 * 2.5**2 * (events / 500) ** trend  # for its two channels
-            length = depth * (1 - known / events) * min(events, situations)
+            situations = 56 * 3**2 * (events / 500) ** trend  # for its two channels
+            new = (1 - known / events) * min(events, situations)
+            stretch = np.clip(190 / 1.06 / new, 1, np.clip(events / 100, 1, 3))
+            length = depth * new * stretch
+            assert life.assembly.signals.value("step_size") == pytest.approx(1 / stretch)
             assert length - 1e-9 <= dreamt <= length + life.config.brain.sleep.dream_ticks + 1
             known = events
-    assert nights[0] < 80 * 2.5**2 < nights[-1]
+    assert nights[0] < 56 * 3**2 < nights[-1]
 
 
 def test_a_wakeful_brain_has_its_night_only_when_it_is_asked():
@@ -64,7 +67,7 @@ def test_a_wakeful_brain_has_its_night_only_when_it_is_asked():
     assert brain.signal("dreamt_steps") == 0
     brain.sleep()
     events = brain.assembly.records["memory"].events.offered
-    assert (dreamt := brain.signal("dreamt_steps")) == pytest.approx(400 * events, abs=500)
+    assert (dreamt := brain.signal("dreamt_steps")) == pytest.approx(4 * events**2, abs=500)
     brain.sleep()  # on nothing new
     brain.process(obs, reward, info)
     assert brain.signal("dreamt_steps") == dreamt
