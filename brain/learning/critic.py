@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ballhound_core.arrays import F32, I64, U8, F32x2, F64x2, Learned, Unsaved
+from ballhound_core.arrays import F32, F64, I64, U8, F32x2, F64x2, Learned, Unsaved
 from ballhound_core.jit import kernel
 from ballhound_core.numerics import clip
 from ballhound_core.parts import Part
@@ -78,6 +78,7 @@ class ValueCritic(Critic):
     windows: int = 0
     rows: Unsaved[I64]  # of the batch, within the ring
     stepped: Unsaved[bool]
+    unpaid: Unsaved[F64]
     last_value: float = math.nan  # NaN after a break
     settled: bool = False  # a window has passed since the last break
 
@@ -88,6 +89,7 @@ class ValueCritic(Critic):
 
     def build(self, context: BrainAssembly) -> None:
         inputs, self.stepped = 1 + 2 * context.axes["channels"], context.anatomy.stepped
+        self.unpaid = context.view("unpaid")
         rng = generator(context.life_seed, "values")
         self.values, self.scale = dense.new_dense((BATCH, inputs, 1), rng, smooth=True), Scale()
         self.moments, self.rows = np.ones((RECENT, inputs), np.float32), np.zeros(BATCH, np.int64)
@@ -140,14 +142,14 @@ def remember(critic: ValueCritic) -> int:
     """A time limit is a break, since what would have followed is unknown.
 
     So is a robot's fall where it expected the worst, or falling would be an escape. And until it
-    has had a prize, so is an end that costs nothing, or curiosity would shun the ends.
+    has been paid, so is an end that costs nothing, or curiosity would shun the ends.
     """
     row, (halves, channels) = critic.windows % RECENT, critic.standard.shape
     for half in range(halves):
         for c in range(channels):
             critic.moments[row, 1 + half * channels + c] = critic.standard[half, c]
     escapes = max(critic.last_value, critic.received) <= 0
-    harmless = critic.scale.best_end == 0 and -critic.received < critic.scale.most
+    harmless = critic.unpaid[0] > 0 and -critic.received < critic.scale.most
     counts = critic.stepped or not (escapes or harmless)
     link = TERMINATES * (critic.terminal and counts) if critic.final else FOLLOWS
     critic.links[row] = BREAK if math.isnan(critic.last_value) else link

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ballhound_core.arrays import F64, Learned, Unsaved
+from ballhound_core.arrays import F64, Unsaved
 from ballhound_core.jit import kernel
 from ballhound_core.numerics import clip
 from ballhound_core.parts import Part
@@ -36,7 +36,7 @@ class Experience(Part):
     channel_sums: F64  # over the tick in progress
     command_sums: F64
     teaching_sum: float = 0.0
-    doubt: Learned[Doubt]
+    doubt: Doubt
     wakeful: bool = False  # nights come only when they are asked for
     steps: int = 0  # in this episode
     sure: bool = False  # the tick's start was sensed, not believed

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 
-from ballhound_core.arrays import F64, F64x2, Unsaved
+from ballhound_core.arrays import F64, F64x2, Learned, Unsaved
 from ballhound_core.jit import kernel
 from ballhound_core.records import Record
 from brain.perception.memory import Event, Recollection, held, load, offer
@@ -22,9 +22,9 @@ NONE = -1
 
 
 class Doubt(Record):
-    shares: F64  # for each change, and for the teaching
+    shares: Learned[F64]  # for each change, and for the teaching
     lately: F64x2  # their running means: the real, and the guessed
-    refuted: int = NONE  # the one of them that last showed a changed world
+    refuted: Learned[int] = NONE  # the one of them that last showed a changed world
     prizes: int = 0  # episodes in a row that ended in one
     misses: int = 0  # and those since
     promised: int = 0  # ticks since

@@ -26,15 +26,17 @@ class Teacher(Part):
     felt_error: float = writes("felt_error", "The task PE by the robot's own senses", log=False)
     error: float = writes("task_pe", "The task PE that teaches")
     combined: float = writes("combined", "Reward and PE together", log=False)
+    unpaid: bool = writes("unpaid", "Only curiosity has brought a gain so far", log=False)
     paused: bool = writes("paused", "Nothing should be learned now", log=False)
 
     def build(self, context: BrainAssembly) -> None:
         if not (self.settings.signal.from_task or "model_error" in context.signals):
             raise InputError("signal.error is world_model, but sleep.model writes no model_error")
-        self.pe = task_pe.new_task_pe(self.settings.task_pe)
+        self.pe, self.unpaid = task_pe.new_task_pe(self.settings.task_pe), True
 
     @kernel
     def end_episode(self) -> None:
+        self.unpaid &= self.reward <= 0
         self.combined = (
             self.settings.signal.use_reward * self.reward / self.settings.snn.window_steps
         )
@@ -58,6 +60,7 @@ class Teacher(Part):
         self.felt_error = self.pe.value
         told = not math.isnan(self.told_error)
         self.error = self.told_error if told else self.felt_error
+        self.unpaid &= self.reward <= 0 and self.error >= 0
         if blind and not (told or settings.has_senses):
             error = -known(self.drive)  # with nothing to seek, curiosity teaches
         elif not signal.from_task:

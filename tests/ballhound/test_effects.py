@@ -35,6 +35,7 @@ EXAMPLE = Path(__file__).with_name("two_layers.yaml")
 OTHER_LIVES = {
     "grown": {"world.episode_steps": 400},
     "two-balls": {"world.episode_steps": 1200},
+    "t-maze": {"world.episode_steps": 700},
     EXAMPLE: {"world.episode_steps": 400},
 }
 STEP = """<mujoco><worldbody><geom type="box" size="0.1 9 0.02"/></worldbody></mujoco>"""

@@ -36,11 +36,11 @@ def test_recall_mirrors_vision_and_puts_it_right(tmp_path):
     for run in lived("recall", tmp_path).values():
         frames = run.frames()
         mirrored = (frames["believed_bearing"] * frames["bearing"])[::2] < 0
-        assert mirrored.tolist() == [False, True, True, False, False]
-    assert frames["population"].max() == 1
+        assert mirrored.tolist() == [False, True, True, False]
+    assert not run.config.brain.world_model.event_head.recall
 
 
-def test_the_t_mazes_control_does_not_hear_the_cue(tmp_path):
+def test_the_t_mazes_control_has_no_memory(tmp_path):
     runs = lived("t-maze", tmp_path).values()
-    assert ["cue" in run.config.brain.inputs for run in runs] == [True, False]
+    assert [run.config.brain.world_model.traces for run in runs] == [True, False]
     assert [run.episodes()["correct_rate"].tolist() for run in runs] == [[0, 0, 0]] * 2

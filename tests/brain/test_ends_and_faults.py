@@ -49,7 +49,7 @@ def ended(brain, *arguments):
 def test_a_fall_teaches_by_its_cost_and_is_never_rewarded(flag):
     brain = far_from_the_ball()
     assert brain.assembly.parts["critic"].last_value < -0.1
-    fallen = [ended(brain, -cost, *flag) for cost in (0, 10, 19)]
+    fallen = [ended(brain, -cost, *flag) for cost in (0, 1, 2)]  # under `signal.limit`
     free, dear, dearer = (each.signal("modulator") for each in fallen)
     assert 0 >= free > dear > dearer
     assert len({each.weights.tobytes() for each in fallen}) == 3
@@ -60,6 +60,15 @@ def test_only_a_true_end_forfeits_the_pay_to_come():
     for _ in range(4000):
         brain.process(np.zeros(38), 1.0, {"ball_distance": 0.7, "ball_heading": 0})
     assert ended(brain, 0, True).signal("modulator") < 0 == ended(brain, 0).signal("modulator")
+
+
+def test_curiosity_alone_does_not_shun_an_end_that_costs_nothing():
+    brain = CognitiveBrain(load_config(overrides=["brain.inputs={place: {}}"]).brain, seed=0)
+    for place in np.random.default_rng(0).uniform(-1, 1, 4000):
+        brain.process(np.zeros(38), 0.0, {"place": place})
+    assert brain.assembly.parts["critic"].last_value > 0.1
+    assert ended(brain, 0, True).signal("modulator") == 0
+    assert ended(brain, -400, True).signal("modulator") < 0
 
 
 @pytest.mark.parametrize("end", ["fall", "over"])

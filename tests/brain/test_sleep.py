@@ -66,8 +66,8 @@ def test_a_wakeful_brain_has_its_night_only_when_it_is_asked():
         obs, reward, _, _, info = env.step(brain.process(obs, reward, info))
     assert brain.signal("dreamt_steps") == 0
     brain.sleep()
-    events = brain.assembly.records["memory"].events.offered
-    assert (dreamt := brain.signal("dreamt_steps")) == pytest.approx(4 * events**2, abs=500)
+    full_night = 400 * 190 / 1.06  # to which that of 149 events is stretched
+    assert (dreamt := brain.signal("dreamt_steps")) == pytest.approx(full_night, abs=500)
     brain.sleep()  # on nothing new
     brain.process(obs, reward, info)
     assert brain.signal("dreamt_steps") == dreamt

@@ -35,12 +35,11 @@ def live(steps, *overrides):
     ],
 )
 def test_it_recovers_where_the_designed_gait_does_not(injury):
-    life = live(8_000, f"world.change.{injury}")
-    runway, speeds = Runway(life.config, changed=True), []
-    for _ in range(3):
-        life.advance(3_000)
-        speeds.append(runway.walk(learned_shape(life.assembly)).speed)
+    lives = [live(14_000, f"world.change.{injury}", f"seed={seed}") for seed in range(3)]
+    runway = Runway(lives[0].config, changed=True)
+    speeds = [runway.walk(learned_shape(life.assembly)).speed for life in lives]
     assert runway.walk(DESIGNED).speed < 0.5 < 0.8 < np.median(speeds)
+    life = lives[0]
     carried = frozen_life(life.config, life.export())
     carried.advance(200)
     np.testing.assert_array_equal(learned_shape(carried.assembly), learned_shape(life.assembly))

@@ -11,6 +11,7 @@ from ballhound.life import Life
 from ballhound_core.errors import InputError
 from brain import Agent
 from brain.agent.agent import AGENT
+from brain.perception.memory import load
 from brain.pra import dense, matrices
 from brain.pra.dreaming import posed
 from brain.settings import FRAME_KINDS
@@ -138,8 +139,8 @@ def test_a_dream_draws_a_one_hot_code_by_its_odds():
     for _ in range(800):
         agent.process(rng.choice(3, p=[0.6, 0.3, 0.1]))
     model, dreamt = agent.assembly.parts["model"], []
-    for _ in range(1000):
-        model.event.channels[:] = (1, 0, 0)
+    for row in rng.choice(np.flatnonzero(model.memory.events.channels[:, 0]), 1000):
+        load(model.memory.events, row, model.event)
         model.step()
         dreamt.append(model.event.channels + model.event.change)
     assert np.mean(np.sum(dreamt, axis=1) == 1) > 0.9
