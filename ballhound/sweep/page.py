@@ -13,7 +13,7 @@ from ballhound.sweep.statistics import Measure, Results, Summaries
 from ballhound.sweep.tables import text_table
 
 MAX_DRAWN = 24  # arms; the tables and CSV files hold them all
-BRIEF = 6  # arms and paragraphs, up to which the head of the page tells of stages
+BRIEF = 6  # arms, and twice as many paragraphs, up to which the head of the page tells of stages
 SEEDS = "A dot for each seed, and a bar at their median, with its 95% interval from six seeds up."
 BANDS = (
     " A line is the median of an arm's seeds, while half of them last. Its band, for up to "
@@ -54,7 +54,7 @@ def write_page(
         if measure.headline and measure.group in ("frozen", "lifetime"):
             sheet = _seeds(measure, summaries, arms, series)
             plates.append(page.Plate(f"{measure.label} by seed", sheet, SEEDS))
-        brief = max(len(found), len(lead)) <= BRIEF or measure.group == "frozen"
+        brief = max(len(found), len(lead) / 2) <= BRIEF or measure.group == "frozen"
         if measure.headline and measure.group != "lifetime" and brief and len(found) <= MAX_DRAWN:
             medians = (f"{arm} {each.estimate.text(measure.form)}" for arm, each in found.items())
             lead.append(f"{measure.label}, where {better.lower()[:-1]}: {'; '.join(medians)}.")
