@@ -13,6 +13,7 @@ TINY = 1e-9  # keeps a fading doubt from going subnormal
 DOUBT_LIMIT = 0.75  # the share of the latest telling ticks that must contradict the model
 CHANGE_TICKS, TEACHING_TICKS = 45, 80  # so many of them
 LATELY_TICKS = 30  # of the running mean from which an outcome swings
+USUAL_TICKS = 2000  # far more, so that a changed world does not become the usual at once
 TELLING = 0.4  # of the usual error, which a few wild ticks inflate
 DOUBTFUL_EVENTS = 200  # the last before an upheaval, which may be of either world
 PRIZE = 10.0  # usual errors, over which an episode's last teaching is one
@@ -24,6 +25,8 @@ NONE = -1
 class Doubt(Record):
     shares: Learned[F64]  # for each change, and for the teaching
     lately: F64x2  # their running means: the real, and the guessed
+    missed: F64  # their mean gap, for a model that states no usual error
+    ticks: int = 0
     refuted: Learned[int] = NONE  # the one of them that last showed a changed world
     prizes: int = 0  # episodes in a row that ended in one
     misses: int = 0  # and those since
@@ -36,6 +39,7 @@ class Doubt(Record):
         return cls(
             shares=np.zeros(channels + 1),
             lately=np.zeros((2, channels + 1)),
+            missed=np.zeros(channels + 1),
             leaving=Event.of(channels, commands),
             returning=Event.of(channels, commands),
         )
@@ -49,10 +53,14 @@ def is_contradicted(doubt: Doubt, lived: Event, guess: Event) -> bool:
     stuck shows one mistake over and over. The teaching must also have the wrong sign itself.
     """
     lately, most = doubt.lately, 0.0
-    for c, usual in enumerate(guess.usual_error):
+    doubt.ticks += 1
+    for c, stated in enumerate(guess.usual_error):
         changes = c < len(lived.change)
         real = lived.change[c] if changes else lived.teaching
         guessed = guess.change[c] if changes else guess.teaching
+        gap = TINY + abs(real - guessed)
+        doubt.missed[c] += (gap - doubt.missed[c]) / min(doubt.ticks, USUAL_TICKS)
+        usual = stated or doubt.missed[c]
         lately[0, c] += (TINY + real - lately[0, c]) / LATELY_TICKS
         lately[1, c] += (TINY + guessed - lately[1, c]) / LATELY_TICKS
         swings = real - lately[0, c], guessed - lately[1, c]

@@ -8,8 +8,9 @@ from ballhound import load_config
 from ballhound.evaluation import frozen_life, frozen_trials, summarise
 from ballhound.life import Life
 from brain import Agent, CognitiveBrain
+from brain.perception.memory import Event
 from brain.perception.statistics import next_drift, track
-from brain.perception.upheaval import Doubt, change_worlds, count_end
+from brain.perception.upheaval import Doubt, change_worlds, count_end, is_contradicted
 
 
 def new_memory():
@@ -97,6 +98,16 @@ def test_a_prize_has_gone_if_it_was_sure_and_the_model_kept_foretelling_it(prize
         assert memory.upheavals == 0
         count_end(doubt, memory, prize)
     assert memory.upheavals == gone
+
+
+@pytest.mark.parametrize(("size", "contradicted"), [(0.01, False), (1, True)])
+def test_a_model_that_states_no_usual_error_is_judged_by_its_measured_one(size, contradicted):
+    doubt, lived, guess = Doubt.of(1, 1), Event.of(1, 1), Event.of(1, 1)
+    for lived.teaching in np.random.default_rng(0).normal(0, 0.1, 2000):
+        assert not is_contradicted(doubt, lived, guess)
+    for lived.teaching, guess.teaching in [(size, -size), (-size, size)] * 100:
+        verdict = is_contradicted(doubt, lived, guess)
+    assert verdict == contradicted
 
 
 def near_after_vision_is_put_right(seed, recall):
