@@ -23,7 +23,7 @@ SHORTEST_DAY = 50  # events; a first model needs about so many
 TRUSTED_EVENTS = 1000  # a younger model is refitted so often that it need not forget
 SITUATIONS, LEVELS = 56.0, 3.0  # events that teach something: so many, times this for each channel
 MOST_CHANNELS = 4  # further ones mostly tell of the same situation, as three posts do of one place
-WIDE = 100  # channels and commands, which about double what a tick costs
+WIDE = 100  # channels and commands, which about double what a tick costs; more cost yet more
 MOST_STRETCH, WORTH_STRETCHING = 3.0, 100  # and no more than once for each so many events
 YOUTH = 500  # events, at which `sleep.trend` leaves that number as it is
 
@@ -68,7 +68,8 @@ class Experience(Part):
         self.command_sums, self.doubt = np.zeros(commands), Doubt.of(channels, commands)
         self.stepped = context.anatomy.stepped
         self.situations = SITUATIONS * LEVELS ** min(len(context.anatomy.heard), MOST_CHANNELS)
-        self.longest_day = self.settings.longest_day / (1 + (channels + commands) / WIDE)
+        width = (channels + commands) / WIDE
+        self.longest_day = self.settings.longest_day / max(1 + width, 2 * width)
         self.predicting, self.observing, self.learning = (
             context.schedule(hook, DreamModel) for hook in ("step", "observe", "learn")
         )
@@ -206,7 +207,8 @@ def is_due(part: Experience) -> bool:
     """Nights grow rarer as the events since the world last changed pile up."""
     memory, settings = part.memory, part.settings
     day = min(settings.spacing * memory.consolidated, part.longest_day / novelty(part))
-    return memory.events.offered - memory.consolidated >= max(SHORTEST_DAY, day)
+    shortest_day = min(SHORTEST_DAY, part.longest_day)
+    return memory.events.offered - memory.consolidated >= max(shortest_day, day)
 
 
 @kernel
