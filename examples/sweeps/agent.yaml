@@ -8,7 +8,7 @@ arms:
   Acrobot: {config: "gym:Acrobot-v1", steps: 10000}
   MountainCar: {config: "gym:MountainCar-v0", steps: 15000}
   FrozenLake: {config: "gym:FrozenLake-v1", steps: 15000}
-  drifting: {config: "gym:CartPole-v1", steps: 12000, gym_wrappers: [cartpole.py:Drifting]}
+  drifting: {config: "gym:CartPole-v1", steps: 25000, gym_wrappers: [cartpole.py:Drifting]}
   no-velocities: {config: "gym:CartPole-v1", steps: 10000, gym_wrappers: [cartpole.py:NoVelocities]}
   LunarLander: {config: "gym:LunarLander-v3", steps: 25000}
   Reacher: {config: "gym:Reacher-v5", steps: 20000}
