@@ -122,7 +122,7 @@ def fold(_: Any, value: Any) -> Any:
 
 def _item(array: Any, index: Any) -> _LanesType:
     given = len(index) if isinstance(index, types.BaseTuple) else 1
-    return _LanesType({1: LANES, 2: 2 * LANES}[array.ndim - given])
+    return _LanesType(2 * LANES if array.ndim - given == 2 else LANES)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -131,7 +131,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     several = isinstance(index_type, types.BaseTuple)
     indices = cgutils.unpack_tuple(builder, args[1]) if several else [args[1]]
     # Constant trailing axes give constant strides, which fold into the addressing.
-    trailing = [2, LANES] if array_type.ndim == 3 else [LANES]
+    trailing = [2, LANES][3 - array_type.ndim :]
     offset = ir.IntType(64)(0)
     for axis, index in enumerate(indices):
         offset = builder.add(offset, builder.mul(index, index.type(math.prod(trailing[axis:]))))
@@ -141,7 +141,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """`array[index]`, for an array of shape (n, LANES) or (n, 2, LANES)."""
+    """`array[index]`, for an array of shape (n, LANES) or (n, 2, LANES); of a flat one, from there."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4)

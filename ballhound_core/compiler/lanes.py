@@ -3,7 +3,7 @@
 `load(array, index)` is `array[index]`: a vector if one axis remains, a twin of two vectors if
 two do. Operators broadcast as NumPy's do. Each is one IEEE operation per lane, so a lane's bits
 depend neither on its neighbours nor on the width of the processor's registers. A wider matrix
-counts as its consecutive vectors.
+counts as its consecutive vectors, and a flat array gives the vector that starts at the index.
 """
 
 import math
@@ -14,7 +14,6 @@ import numpy as np
 from ballhound_core.compiler import INTERPRETED, lane_type
 
 LANES = lane_type.LANES
-CACHE_LINE = 64  # bytes
 
 Lanes = Any  # a vector or a twin: it exists only inside kernels
 
@@ -25,10 +24,14 @@ def blocks_for(count: int) -> int:
 
 def zero_lanes(*shape: int) -> np.ndarray:
     """An array of `shape` vectors, each in one cache line."""
-    size = math.prod(shape) * LANES
+    return aligned(math.prod(shape) * LANES).reshape(*shape, LANES)
+
+
+def aligned(size: int, first: int = 0) -> np.ndarray:
+    """Zeros, of which the one at `first` starts a cache line. A vector across two loads slowly."""
     memory = np.zeros(size + LANES, np.float32)
-    start = -memory.ctypes.data % CACHE_LINE // memory.itemsize
-    return memory[start : start + size].reshape(*shape, LANES)
+    start = (-memory.ctypes.data // memory.itemsize - first) % LANES
+    return memory[start : start + size]
 
 
 def _either(name: str, plain: Any) -> Any:
@@ -36,6 +39,8 @@ def _either(name: str, plain: Any) -> Any:
 
 
 def _vectors(array: np.ndarray) -> np.ndarray:
+    if array.ndim == 1:
+        return np.lib.stride_tricks.sliding_window_view(array, LANES, writeable=True)
     return array.reshape(-1, LANES) if array.ndim == 2 else array
 
 

@@ -43,7 +43,7 @@ class Exploration(Part):
         self.strength = np.array([command.exploration for command in context.anatomy.commands])
         self.upheavals = context.view("upheavals")
         self.restless = np.zeros_like(self.strength)
-        self.every = self.snn.window_steps if context.anatomy.stepped else 1
+        self.every = self.snn.window_steps
         self.currents = context.net.exploration[context.anatomy.layers[MOTOR][0] :]
 
     @kernel

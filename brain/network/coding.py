@@ -86,7 +86,7 @@ class Standardiser(Part):
         self.activity, self.scale = context.net.bias[cells.start : cells.stop], scales_of(context)
         self.mean, self.variance = np.zeros((2, len(self.scale)))
         self.guessing, self.paused = map(context.view, ("guessing", "paused"))
-        self.every = self.snn.window_steps if context.anatomy.stepped else 1
+        self.every = self.snn.window_steps
 
     @kernel
     def step(self) -> None:

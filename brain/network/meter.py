@@ -43,7 +43,7 @@ class Meter(Part):
     def build(self, context: BrainAssembly) -> None:
         cells = context.anatomy.cells[CHANNELS]
         self.graded, self.first_graded = self.net.bias[cells.start : cells.stop], cells.start
-        self.every = context.settings.snn.window_steps if context.anatomy.stepped else 1
+        self.every = context.settings.snn.window_steps
         self.fan_out, self.surveying = np.zeros(context.anatomy.size, np.uint32), Schedule.empty()
         shared: dict[str, Any] = {"net": self.net, "fan_out": self.fan_out, "plastic": self.plastic}
         surveys = [

@@ -5,7 +5,8 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ballhound_core.arrays import F32, U32, Unsaved
+from ballhound_core.arrays import F32, Unsaved
+from ballhound_core.compiler.instructions import BITS, bits, lowest_bit
 from ballhound_core.jit import kernel, reducing
 from ballhound_core.parts import Part
 from ballhound_core.rng import Rng, below, generator
@@ -32,7 +33,6 @@ class Population(Part):
     drive: Unsaved[F32]
     held: Unsaved[F32]
     kicks: Unsaved[F32]
-    busy: Unsaved[U32]  # the groups of eight neurons that hold a spike
     first_spike: Unsaved[int] = 0  # its stretch of the network's latest
     spike_end: Unsaved[int] = 0
     gain: Unsaved[float] = 1.0  # of the normalisation, as it last was
@@ -41,7 +41,7 @@ class Population(Part):
     def build(self, context: BrainAssembly) -> None:
         settings, snn, net, size = self.settings, self.snn, self.net, len(self.drive)
         own = slice(self.first, self.first + size)
-        net.bias[own], self.busy = settings.bias, np.zeros(size // 8, np.uint32)
+        net.bias[own] = settings.bias
         if settings.bias_spread:
             net.bias[own] += settings.bias_spread * context.wiring_rng.uniform(-1, 1, size)
         net.sign[own] = settings.dale * np.resize([1, -1], size)
@@ -84,24 +84,24 @@ def charge(population: Population) -> None:
 @kernel
 def list_spikes(population: Population) -> None:
     """Whatever its model does, a dead or unborn neuron does not fire."""
-    net, first, size = population.net, population.first, len(population.drive)
-    fired, alive, count = net.neurons.fired[first : first + size], net.alive[first:], net.listed
-    born = size - net.unborn * (first + size == net.growing_end)
-    for i in range(born):
-        fired[i] &= alive[i]
-    fired[born:] = 0
-    words, busy, found = fired[: born // 8 * 8].view(np.uint64), population.busy, np.uint64(0)
-    for word in range(len(words)):  # no branch, since none could be predicted
-        busy[found] = word
-        found += np.uint64(words[word] != 0)
-    for word in busy[:found]:
-        for i in range(8):
-            net.spikes[np.uint64(count)] = first + 8 * word + i
-            count += int(np.int64(words[word] >> np.uint64(8 * i))) & 1
-    for i in range(8 * len(words), born):
-        net.spikes[np.uint64(count)] = first + i
-        count += fired[i]
+    net, fired, count = population.net, population.net.neurons.fired, population.net.listed
+    end = population.first + len(population.drive)
+    born = end - net.unborn * (end == net.growing_end)
+    for first in range(population.first, end, BITS):
+        word = bits(fired, first) & first_bits(end - first)
+        able = bits(net.alive, first) & first_bits(born - first)
+        word, unable = word & able, word & ~able
+        while word:
+            net.spikes[np.uint64(count)] = first + lowest_bit(word)
+            count, word = count + 1, word & (word - 1)
+        while unable:
+            fired[first + lowest_bit(unable)], unable = False, unable & (unable - 1)
     population.first_spike, population.spike_end, net.listed = net.listed, count, count
+
+
+@kernel
+def first_bits(count: int) -> int:
+    return (1 << max(count, 0)) - 1 if count < BITS else -1
 
 
 @reducing

@@ -106,7 +106,7 @@ class GradedProjection(Projection):
     def build(self, context: BrainAssembly) -> None:
         super().build(context)
         self.inflow = np.zeros(len(self._targets), np.float32)
-        self.every = context.settings.snn.window_steps if context.anatomy.stepped else 1
+        self.every = context.settings.snn.window_steps
 
     @kernel
     def step(self) -> None:

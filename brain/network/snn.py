@@ -12,13 +12,15 @@ from typing import Any
 import numpy as np
 
 from ballhound_core.arrays import F32, U8, U32, Learned, Unsaved
+from ballhound_core.compiler.instructions import BITS
+from ballhound_core.compiler.lanes import aligned
 from ballhound_core.errors import InputError
 from ballhound_core.jit import kernel
 from ballhound_core.parts import Part
 from ballhound_core.records import Record
 from ballhound_core.schedule import Schedule, run
 from ballhound_core.signals import reads, writes
-from brain.network.settings import SnnSettings
+from brain.network.settings import CHANNELS, SnnSettings
 
 f32 = np.float32
 TINY = f32(1e-12)  # decaying values stop here, well short of slow subnormal numbers
@@ -31,9 +33,11 @@ class Membranes(Record):
     fired: Unsaved[U8]
 
 
-def new_membranes(v: np.ndarray) -> Membranes:
-    fired = np.zeros(len(v), np.uint8)
-    return Membranes(v=v.astype(f32), held=np.zeros(len(v), f32), fired=fired)
+def new_membranes(v: np.ndarray, first: int = 0) -> Membranes:
+    potentials, held = aligned(len(v), first), aligned(len(v), first)
+    potentials[:] = v
+    fired = np.zeros(len(v) + BITS, np.uint8)[: len(v)]  # they are read so many at a time
+    return Membranes(v=potentials, held=held, fired=fired)
 
 
 class Network(Part):
@@ -61,11 +65,11 @@ class Network(Part):
     n_spikes: int = writes("spike_count", "In the latest network step", log=False)
 
     def build(self, context: Any) -> None:
-        size = context.anatomy.size
+        size, first = context.anatomy.size, context.anatomy.cells[CHANNELS].stop
         v = context.wiring_rng.uniform(0, self.settings.threshold, size)
-        self.neurons, self.spikes = new_membranes(v), np.zeros(size + 1, np.uint32)
-        self.current, self.bias, self.exploration, self.sign = np.zeros((4, size), f32)
-        self.alive = np.ones(size, np.uint8)
+        self.neurons, self.spikes = new_membranes(v, first), np.zeros(size, np.uint32)
+        self.current, self.bias, self.exploration, self.sign = (aligned(size, first) for _ in range(4))
+        self.alive = np.ones(size + BITS, np.uint8)[:size]
         self.preparing, self.learning, self.listening = map(
             context.schedule, ("before_spikes", "on_spikes", "listen")
         )

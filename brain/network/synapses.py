@@ -6,9 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ballhound_core.arrays import F32, U32, Unsaved
+from ballhound_core.compiler.lanes import LANES, aligned, load, store
 from ballhound_core.errors import InputError
 from ballhound_core.jit import kernel
 from ballhound_core.records import Record, State
+
+PAIR = 2 * LANES  # targets whose currents are summed at once
 
 
 class Synapses(Record):
@@ -53,7 +56,7 @@ def connect(
     return Synapses(
         start=np.searchsorted(source[order], np.arange(size + 1)).astype(np.uint32),
         target=target[order].astype(np.uint32),
-        weight=np.zeros(len(target), np.float32),
+        weight=aligned(len(target)),
         dense=not pairs,
         first_source=sources.start,
         source_end=sources.stop,
@@ -64,14 +67,15 @@ def connect(
 
 @kernel
 def add_rows(synapses: Synapses, spikes: U32, current: F32) -> None:
-    """Deliver spikes through dense synapses, four at a time, to the first targets' `current`."""
-    start, weight, whole = synapses.start, synapses.weight, len(spikes) // 4 * 4
-    for k in range(0, whole, 4):
-        a, b = weight[start[spikes[k]] :], weight[start[spikes[k + 1]] :]
-        c, d = weight[start[spikes[k + 2]] :], weight[start[spikes[k + 3]] :]
-        for j in range(len(current)):
-            current[j] = current[j] + a[j] + b[j] + c[j] + d[j]
-    for i in spikes[whole:]:
-        row = weight[start[i] :]
-        for j in range(len(current)):
-            current[j] += row[j]
+    """Deliver spikes through dense synapses to the first targets' `current`."""
+    start, weight, whole = synapses.start, synapses.weight, len(current) - len(current) % PAIR
+    for j in range(0, whole, PAIR):
+        low, high = load(current, j), load(current, j + LANES)
+        for i in spikes:
+            low, high = low + load(weight, start[i] + j), high + load(weight, start[i] + j + LANES)
+        store(current, j, low)
+        store(current, j + LANES, high)
+    for i in spikes[: len(spikes) * (whole < len(current))]:
+        row, rest = weight[start[i] + whole :], current[whole:]
+        for j in range(len(rest)):
+            rest[j] += row[j]

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ballhound_core.compiler.lanes import aligned
 from ballhound_core.errors import InputError
 from ballhound_core.parts import Listed, Part, chosen
 from brain.assembly import BrainAssembly
@@ -78,7 +79,7 @@ def wire(brain: BrainAssembly) -> None:
         model: Neuron = parts[f"{name}_neurons"]
         population.first, population.held = own.start, net.neurons.held[own]
         population.snn = model.snn = snn.restated_by(population.settings)
-        population.drive = model.drive = np.zeros(len(neurons), np.float32)
+        population.drive = model.drive = aligned(len(neurons))
         model.population, model.v, model.fired = (
             population,
             net.neurons.v[own],

@@ -15,7 +15,8 @@ import math
 import numpy as np
 
 from ballhound_core.arrays import F32, U8
-from ballhound_core.compiler.prefetch import prefetch
+from ballhound_core.compiler.instructions import prefetch
+from ballhound_core.compiler.lanes import aligned
 from ballhound_core.jit import kernel
 from brain.assembly import BrainAssembly
 from brain.network.projections import first_spike
@@ -39,7 +40,7 @@ class Eligibility(Rule):
     delivers = True
 
     def build(self, context: BrainAssembly) -> None:
-        self.eligibility = np.zeros_like(self.net.plastic.weight)
+        self.eligibility = aligned(len(self.net.plastic.weight))
         self.trace, self.surplus = np.zeros((2, context.anatomy.size), f32)
         self.idle = np.zeros(context.anatomy.size, np.uint8)
 

@@ -11,10 +11,11 @@ import math
 import numpy as np
 
 from ballhound_core.arrays import F32, Learned, Unsaved
+from ballhound_core.compiler.lanes import LANES, aligned, clamp, load, store
 from ballhound_core.jit import kernel, reducing
 from brain.assembly import BrainAssembly
 from brain.network.settings import CHANNELS, INPUT, MOTOR
-from brain.network.snn import f32, flush
+from brain.network.snn import TINY, f32, flush
 from brain.rules import Rule
 from brain.rules.feedback import Feedback, dot, natural_millivolts, total
 
@@ -46,9 +47,9 @@ class Eprop(Rule):
         [name] = (name for name, rule in context.rules.items() if rule is self)
         (source, target), settings = name.split("-"), context.settings
         sources, targets = (len(context.anatomy.reach(end)) for end in (source, target))
-        self.eligibility = np.zeros_like(self.net.plastic.weight)
+        self.eligibility = aligned(len(self.net.plastic.weight))
         self.mean, self.power, self.pre = np.zeros((3, sources), f32)
-        self.bias_eligibility, self.feedback_power, self.post = np.zeros((3, targets), f32)
+        self.bias_eligibility, self.feedback_power, self.post = map(aligned, [targets] * 3)
         senses = {INPUT: sources, CHANNELS: len(context.anatomy.heard)}
         self.share = FIRST_SHARE / (senses[source] + 1) if source in senses else 1.0
         self.share *= LAST_SHARE if target == MOTOR else 1.0
@@ -83,23 +84,22 @@ class Eprop(Rule):
             return
         net, synapses, post, keep = self.net, self.net.plastic, self.post, f32(self.hub.keep)
         step, bound = f32(self.hub.gain * self.own_rate * self.weight_unit), f32(net.bound)
+        weight, eligibility = synapses.weight, self.eligibility
+        whole = len(post) // LANES * LANES * synapses.dense  # of a row, which go as vectors
         for k, x in enumerate(self.pre):
             if self.power[k] == 0:  # it has never varied, so has no eligibility
                 continue
             i = synapses.first_source + k
-            start, stop = synapses.start[i], synapses.start[i + 1]
-            weight, eligibility = synapses.weight[start:stop], self.eligibility[start:stop]
             low, high = f32(0) if net.sign[i] > 0 else -bound, f32(0) if net.sign[i] < 0 else bound
-            if synapses.dense:
-                for j in range(len(weight)):
-                    eligibility[j] = flush(keep * eligibility[j] + x * post[j])
-                    weight[j] = min(max(weight[j] + step * eligibility[j], low), high)
-                continue
-            for j, target in enumerate(synapses.target[start:stop]):
-                eligibility[j] = flush(
-                    keep * eligibility[j] + x * post[target - synapses.first_target]
-                )
-                weight[j] = min(max(weight[j] + step * eligibility[j], low), high)
+            start = np.int64(synapses.start[i])
+            for j in range(0, whole, LANES):
+                trace = load(eligibility, start + j) * keep + (load(post, j) * x + TINY)
+                store(eligibility, start + j, trace)
+                store(weight, start + j, clamp(load(weight, start + j) + trace * step, low, high))
+            for s in range(start + whole, synapses.start[i + 1]):
+                felt = post[synapses.target[s] - synapses.first_target]
+                eligibility[s] = flush(keep * eligibility[s] + x * felt)
+                weight[s] = min(max(weight[s] + step * eligibility[s], low), high)
         bias, traces = net.network.bias[synapses.first_target :], self.bias_eligibility
         step, x = f32(self.hub.gain * self.own_rate * self.bias_unit), f32(self.constant)
         for j in range(len(post)):

@@ -209,13 +209,13 @@ class Relay(Part):
 
     @kernel
     def relay(self) -> None:
-        synapses, feedback = self.synapses, self.hub.feedback
+        synapses, feedback, per_weight = self.synapses, self.hub.feedback, f32(self.per_weight)
         sent = feedback[synapses.first_target : synapses.target_end]
         for i in range(synapses.first_source, synapses.source_end):
-            found = dot(sent, self.weight[synapses.start[i] :]) if synapses.dense else 0.0
+            found = f32(dot(sent, self.weight[synapses.start[i] :]) if synapses.dense else 0.0)
             for s in range(synapses.start[i], synapses.start[i + 1] * (not synapses.dense)):
                 found += self.weight[s] * feedback[synapses.target[s]]
-            feedback[i] += self.per_weight * found
+            feedback[i] += per_weight * found
 
 
 class Slope(Part):
