@@ -6,4 +6,3 @@ world:
 brain:
   inputs: {}
   vision: {enabled: true, nearest: true}
-  signal: {while_unseen: false}

@@ -4,4 +4,3 @@ world:
 brain:
   inputs: {}
   vision: {enabled: true}
-  signal: {while_unseen: false}

@@ -5,4 +5,3 @@ world:
 brain:
   inputs: {}
   vision: {enabled: true}
-  signal: {while_unseen: false}

@@ -52,7 +52,7 @@ class Teacher(Part):
         unseen = self.ball_unseen or self.guessing > 0
         if unseen != self.was_unseen:  # no departure may span a belief and a sighting
             self.pe.count, self.was_unseen = 0, unseen
-        self.paused = unseen and not signal.while_unseen
+        self.paused = self.guessing > 0 or (unseen and not signal.while_unseen)
         if blind:
             self.pe.value, self.pe.count = 0.0, 0
         else:

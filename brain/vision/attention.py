@@ -31,6 +31,7 @@ GUESS = (-1.5, 2.6)  # m: 3 m off, and 120° to one side
 BLEND = 0.4  # of a sighting, with the place that was predicted
 STALE, LOST = 4.0, 12.0  # travel after which a remembered place is a guess, and is given up
 JUMP = 0.3  # m between a prediction and a sighting, beyond which the code has not simply moved
+PUSHED = 1.0  # m within which a thing may be moved by the body, so teaches nothing of its motion
 TRUST_POWER = 4  # so that only pairs of clear sightings teach the predictor
 
 
@@ -109,7 +110,8 @@ def look(part: Attention) -> None:
         for c in range(used):  # a common colour counts for no more than a rare one
             part.gains[h, c] = math.exp(part.weights[h, c]) / part.palette.usual[c]
         presence, x, y = encode(part.gains[h, :used], part.sums)
-        if part.steps and is_central(x, y) and not (part.frozen or part.doubting):
+        still = is_central(x, y) and math.hypot(x, y) > PUSHED
+        if part.steps and still and not (part.frozen or part.doubting):
             trust = (presence * found[PRESENCE]) ** TRUST_POWER
             learn_motion(part.predictor, part.motion, (found[X], found[Y]), (x, y), trust)
         found[PRESENCE], found[X], found[Y] = presence, x, y

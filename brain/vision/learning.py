@@ -20,7 +20,7 @@ from brain.latent import moments as penalties
 from brain.vision.attention import CODE_UNIT, PRESENCE, SEEN, Attention, attend, encode
 from brain.vision.palette import AREA, COLOURS, X, Y, in_use
 from brain.vision.predictor import TURNED, WALKED, move
-from brain.vision.relevance import CONVINCING, Relevance, discounted, irrelevance, note
+from brain.vision.relevance import Relevance, note
 
 REMEMBERED = 1024  # images
 PAIRS = 32  # in a batch
@@ -89,7 +89,7 @@ def doubt(part: LearnedAttention) -> None:
     """The world model should not learn from a code that is about the wrong thing."""
     presence, relevant = part.found[0, PRESENCE], 0.0
     for c in range(in_use(part.palette)):
-        if discounted(part.relevance, c) > CONVINCING:
+        if part.relevance.kinship[c] > 0:
             relevant += part.gains[0, c] * part.sums[c, AREA] * (1 - presence)
     if presence > SEEN:
         part.doubting = part.settings.relevance > 0 and relevant < MOSTLY * presence
@@ -174,8 +174,8 @@ def descend(part: LearnedAttention) -> None:
     """RMSProp: each gradient is divided by its usual size, which spans many powers of ten."""
     for h, gradient in enumerate(part.gradient):
         for c, slope in enumerate(gradient[: in_use(part.palette)]):
-            idle = 0.0 if h else irrelevance(part.relevance, c)
-            step = part.settings.relevance * idle
+            favoured = part.relevance.kinship[c]
+            step = part.settings.relevance * (max(favoured, 0.0) if h else -favoured)
             if slope * slope > 0:
                 part.power[h, c] += SMOOTHING * (slope * slope - part.power[h, c])
                 step += slope / math.sqrt(part.power[h, c])
