@@ -12,7 +12,7 @@ from ballhound_core import observation as at
 from ballhound_core.arrays import F64, I64, F32x2, F64x2, F64x3, Learned, Unsaved
 from ballhound_core.eye import COLUMNS, DEPTH, EYE, HALF_VIEW, IMAGE_STEPS, LEVEL_ROW
 from ballhound_core.jit import kernel
-from ballhound_core.numerics import TINY
+from ballhound_core.numerics import TINY, clip
 from ballhound_core.parts import Part
 from ballhound_core.rng import Rng, below, generator
 from ballhound_core.settings import STEP_SECONDS
@@ -28,10 +28,12 @@ SEEN = 0.5  # the least presence that counts as a sighting
 PATIENCE = 10  # images that must show nothing at a place before it is given up
 PLAIN_VIEW = 0.75 * HALF_VIEW
 GUESS = (-1.5, 2.6)  # m: 3 m off, and 120° to one side
-BLEND = 0.4  # of a sighting, with the place that was predicted
-STALE, LOST = 4.0, 12.0  # travel after which a remembered place is a guess, and is given up
+BLEND = 0.4  # of a far sighting, with the place that was predicted; one within 1 m counts whole
+GUESS_IMAGES = 100  # after which a guess is made afresh, or a wall before it would hold the robot
+STALE, LOST = 20.0, 40.0  # travel after which a remembered place is a guess, and is given up
 JUMP = 0.3  # m between a prediction and a sighting, beyond which the code has not simply moved
 PUSHED = 1.0  # m within which a thing may be moved by the body, so teaches nothing of its motion
+BLUR = 0.1  # m more for each metre of distance, since rays spread
 TRUST_POWER = 4  # so that only pairs of clear sightings teach the predictor
 
 
@@ -85,10 +87,10 @@ class Attention(Part):
 def attend(part: Attention) -> None:
     if part.steps % IMAGE_STEPS == 1:
         part.motion[:] = 0.0
-    for i, moved in enumerate(step_motion(part.body)):
-        part.motion[i] += moved
+    part.motion[WALKED] += part.body[at.SPEED] * STEP_SECONDS
+    part.motion[TURNED] += part.body[at.TURN_RATE] * STEP_SECONDS
     for place in part.places:
-        place[X], place[Y] = move(part.predictor, step_motion(part.body), place[X], place[Y])
+        place[X], place[Y] = reckon(part, place[X], place[Y])
     if part.steps % IMAGE_STEPS == 0:
         look(part)
     for h, place in enumerate(part.places):
@@ -98,8 +100,11 @@ def attend(part: Attention) -> None:
 
 
 @kernel
-def step_motion(body: F64) -> tuple[float, float]:
-    return body[at.SPEED] * STEP_SECONDS, body[at.TURN_RATE] * STEP_SECONDS
+def reckon(part: Attention, x: float, y: float) -> tuple[float, float]:
+    """Where a place that stands still is after this step. A slip sideways counts as walking."""
+    motion = part.body[at.SPEED] * STEP_SECONDS, part.body[at.TURN_RATE] * STEP_SECONDS
+    y += part.predictor.gains[WALKED] * part.body[at.SIDE_SPEED] * STEP_SECONDS
+    return move(part.predictor, motion, x, y)
 
 
 @kernel
@@ -117,13 +122,15 @@ def look(part: Attention) -> None:
         found[PRESENCE], found[X], found[Y] = presence, x, y
         part.code[2 * h], part.code[2 * h + 1] = presence * x / CODE_UNIT, presence * y / CODE_UNIT
         if presence > SEEN:
-            x, y = x - place[X], y - place[Y]
-            jumped = part.steps == 0 or not part.patience[h] or math.hypot(x, y) > JUMP
-            share, part.patience[h] = 1.0 if jumped else BLEND, PATIENCE
+            x, y, distance = x - place[X], y - place[Y], math.hypot(x, y)
+            jumped = part.steps == 0 or not part.patience[h]
+            jumped |= math.hypot(x, y) > JUMP + BLUR * distance
+            share, part.patience[h] = 1.0 if jumped else clip(1 / distance, BLEND, 1.0), PATIENCE
             place[X], place[Y] = place[X] + share * x, place[Y] + share * y
             part.guessing, part.travel[h] = part.guessing or jumped, 0.0
         else:
             part.travel[h] += abs(part.motion[WALKED]) + abs(part.motion[TURNED])
+            part.travel[h] += LOST / GUESS_IMAGES * (not part.patience[h])
             miss(part, h)
             part.guessing |= not part.patience[h] or part.travel[h] > STALE
 

@@ -2,7 +2,8 @@
 
 It descends L + guard × (V + C). L is the squared error of the predicted place,
 as far as both images hold the head's attention. V and C are those of `brain.latent.moments`, on
-the code presence × place. Beside that, the first head drops colours that reward does not go with.
+the code presence × place. Beside that, the first head turns to the thing that reward goes with,
+and the others from it.
 """
 
 import math
@@ -174,8 +175,8 @@ def descend(part: LearnedAttention) -> None:
     """RMSProp: each gradient is divided by its usual size, which spans many powers of ten."""
     for h, gradient in enumerate(part.gradient):
         for c, slope in enumerate(gradient[: in_use(part.palette)]):
-            favoured = part.relevance.kinship[c]
-            step = part.settings.relevance * (max(favoured, 0.0) if h else -favoured)
+            kinship = part.relevance.kinship[c]
+            step = part.settings.relevance * (max(kinship, 0.0) if h else -kinship)
             if slope * slope > 0:
                 part.power[h, c] += SMOOTHING * (slope * slope - part.power[h, c])
                 step += slope / math.sqrt(part.power[h, c])

@@ -6,8 +6,7 @@ from ballhound_core.eye import COLUMNS, DEPTH, EYE, IMAGE_STEPS, LEVEL_ROW
 from ballhound_core.jit import kernel
 from ballhound_core.parts import Part
 from ballhound_core.signals import writes
-from brain.vision.attention import JUMP, Attention, is_central, step_motion
-from brain.vision.predictor import move
+from brain.vision.attention import JUMP, Attention, is_central, reckon
 
 REACH = 2.0  # m; the floor of a pitching robot lies beyond
 
@@ -25,7 +24,7 @@ class Nearest(Part):
     @kernel
     def step(self) -> None:
         attention = self.attention
-        self.x, self.y = move(attention.predictor, step_motion(attention.body), self.x, self.y)
+        self.x, self.y = reckon(attention, self.x, self.y)
         if (attention.steps - 1) % IMAGE_STEPS == 0:
             x, y = find_nearest(self)
             attention.guessing |= math.hypot(x - self.x, y - self.y) > JUMP

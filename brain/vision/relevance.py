@@ -9,42 +9,45 @@ import numpy as np
 
 from ballhound_core.arrays import F32, F64, F32x2, F64x2
 from ballhound_core.jit import kernel
+from ballhound_core.numerics import TINY
 from ballhound_core.records import Record
 from brain.vision.palette import AREA, COLOURS, X, Y
 
 COUNT, NEARNESS, REWARD, NEARNESS_SQUARED, REWARD_SQUARED, PRODUCT, SUMS = range(7)
-FORGETTING = 0.002  # for each image that shows the colour, so nothing fades while it is lost
+FORGETTING = 0.001  # for each image
 FEW = 10.0  # images, after which a correlation counts for half
-CONVINCING = 0.5  # a correlation that shows a colour to matter
-SLIGHT = 0.02  # a reward that varies less, as the cost of effort does, shows nothing
+CONVINCING = 0.8  # a rival wins if it leaves only this share of what the chosen one cannot explain
+SLIGHT = 0.01  # a reward that varies less, as the cost of effort does, shows nothing
 AT_HAND = 0.7  # m; nothing counts as nearer
 SAME_PLACE = 0.4  # m
-KINSHIP_RATE = 0.1  # for each image that shows both colours
+OVER_BAR, BAR_STEP = 0.2, 0.01  # the bar stays under that share of the rewards, and under 0
 NOTHING = -1
 
 
 class Relevance(Record):
     moments: F64x2 = np.zeros((COLOURS, SUMS))  # colour, one of the above
-    usual: float = 0.0  # the running mean of the reward
+    bar: float = 0.0  # a lower reward, as of a collision, says only that nothing attracts here
     chosen: int = NOTHING  # a colour
     kinship: F64 = np.zeros(COLOURS)  # from 1, for a shade of the chosen thing, to −1
+    compared: F64 = np.zeros(COLOURS)  # images that have shown both it and the chosen colour
 
 
 @kernel
 def note(relevance: Relevance, image: F32x2, reward: float) -> None:
-    """An unusual cost, as of a collision, says only that nothing attracts here."""
-    relevance.usual += FORGETTING * (reward - relevance.usual)
-    reward, best, most = max(reward, min(relevance.usual, 0.0)), NOTHING, CONVINCING
+    """The root lets a small reward count, such as a far ball's."""
+    relevance.bar = min(relevance.bar + BAR_STEP * ((reward > relevance.bar) - OVER_BAR), 0.0)
+    reward = math.sqrt(reward) if reward > 0 else max(reward, relevance.bar)
+    best, most, held = NOTHING, 0.0, 0.0
     for c, seen in enumerate(image):
-        sums = relevance.moments[c]
-        if seen[AREA] > 0:
-            near = max(math.hypot(seen[X], seen[Y]), AT_HAND) ** -2
-            for i, value in enumerate((1.0, near, reward, near**2, reward**2, near * reward)):
-                sums[i] += value - FORGETTING * sums[i]
-        if correlation(sums) > most:
-            best, most = c, correlation(sums)
-    if best != NOTHING and relevance.kinship[best] <= 0:
-        relevance.chosen, relevance.kinship[:] = best, -1.0
+        sums, near = relevance.moments[c], max(math.hypot(seen[X], seen[Y]), AT_HAND) ** -2
+        for i, value in enumerate((1.0, near, reward, near**2, reward**2, near * reward)):
+            sums[i] += value * (seen[AREA] > 0) + TINY - FORGETTING * sums[i]
+        found = correlation(sums)
+        held = max(held, found * (relevance.kinship[c] > 0))
+        if found > most:
+            best, most = c, found
+    if 1 - most**2 < CONVINCING * (1 - held**2):
+        relevance.chosen, relevance.kinship[:], relevance.compared[:] = best, -1.0, 0.0
         relevance.kinship[best] = 1.0
     if 0 <= relevance.chosen < len(image):
         find_kin(relevance, image, image[relevance.chosen])
@@ -55,7 +58,9 @@ def find_kin(relevance: Relevance, image: F32x2, chosen: F32) -> None:
     for c, seen in enumerate(image):
         if seen[AREA] > 0 and chosen[AREA] > 0:
             together = math.hypot(seen[X] - chosen[X], seen[Y] - chosen[Y]) < SAME_PLACE
-            relevance.kinship[c] += KINSHIP_RATE * (2 * together - 1 - relevance.kinship[c])
+            relevance.compared[c] += 1
+            share = max(1 / relevance.compared[c], FORGETTING)
+            relevance.kinship[c] += share * (2 * together - 1 - relevance.kinship[c])
 
 
 @kernel

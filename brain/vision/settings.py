@@ -27,8 +27,8 @@ class VisionSettings(Settings):
     """While a head sees nothing, its place moves as predicted. Otherwise it stays behind."""
     guard: Learning[float] = Field(default=5.0, ge=0, le=100)
     """The weight of V and C, which guard the code against collapse."""
-    relevance: Learning[float] = Field(default=2.0, ge=0, le=100)
-    """How fast the first head drops a colour that reward does not go with, in usual steps."""
+    relevance: Learning[float] = Field(default=20.0, ge=0, le=100)
+    """How fast the first head turns to the thing that reward goes with, in usual steps."""
 
     @property
     def attends(self) -> bool:
