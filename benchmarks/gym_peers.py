@@ -1,134 +1,96 @@
-"""`Agent` on the classic control tasks, beside Stable-Baselines3 with its zoo's settings.
+"""Stable-Baselines3's learners on the benchmark's Gymnasium tasks, with its zoo's tuned settings.
 
-    python -m benchmarks.gym_peers agent|ppo|off-policy TASK --seed 1001
+    pip install stable-baselines3 && pip install --no-deps rl_zoo3
+    python -m benchmarks.gym_peers ppo|off-policy TASK --seed 1001
 
 Prints a JSON line at each check, until the frozen return over 20 episodes reaches the target.
 """
 
 import argparse
-import copy
 import json
 import time
+from importlib.util import find_spec
+from pathlib import Path
 
 import gymnasium
 import numpy as np
+import stable_baselines3
+import torch
+import yaml
+from stable_baselines3.common.env_util import make_vec_env
+from stable_baselines3.common.vec_env import VecNormalize
 
-from brain import Agent
+from ballhound.sweep.suite import SUITE
 
-TARGETS = {"CartPole-v1": 475, "Pendulum-v1": -200, "MountainCarContinuous-v0": 90}
-ZOO = {
-    ("ppo", "CartPole-v1"): (
-        "PPO",
-        8,
-        {"n_steps": 32, "batch_size": 256, "gae_lambda": 0.8, "gamma": 0.98, "n_epochs": 20}
-        | {"learning_rate": 1e-3},
-    ),
-    ("ppo", "Pendulum-v1"): (
-        "PPO",
-        4,
-        {"n_steps": 1024, "gamma": 0.9, "learning_rate": 1e-3, "use_sde": True}
-        | {"sde_sample_freq": 4},
-    ),
-    ("ppo", "MountainCarContinuous-v0"): (
-        "PPO",
-        1,
-        {"n_steps": 8, "batch_size": 256, "gamma": 0.9999, "learning_rate": 7.77e-5}
-        | {"ent_coef": 0.00429, "clip_range": 0.1, "gae_lambda": 0.9, "max_grad_norm": 5}
-        | {"vf_coef": 0.19, "use_sde": True}
-        | {"policy_kwargs": {"log_std_init": -3.29, "ortho_init": False}},
-    ),
-    ("off-policy", "CartPole-v1"): (
-        "DQN",
-        1,
-        {"learning_rate": 2.3e-3, "batch_size": 64, "learning_starts": 1000, "train_freq": 256}
-        | {"target_update_interval": 10, "gradient_steps": 128, "exploration_fraction": 0.16}
-        | {"exploration_final_eps": 0.04, "policy_kwargs": {"net_arch": [256, 256]}},
-    ),
-    ("off-policy", "Pendulum-v1"): ("SAC", 1, {"learning_rate": 1e-3}),
-    ("off-policy", "MountainCarContinuous-v0"): (
-        "SAC",
-        1,
-        {"batch_size": 512, "ent_coef": 0.1, "train_freq": 32, "gradient_steps": 32, "tau": 0.01}
-        | {"gamma": 0.9999, "learning_starts": 0, "use_sde": True}
-        | {"policy_kwargs": {"log_std_init": -3.67, "net_arch": [64, 64]}},
-    ),
-}
-ZOO_STEPS = {"DQN": 50_000, "SAC": 50_000, "PPO": 100_000}
+TASKS = {task: entry for task, entry in SUITE.items() if entry.preset.startswith("gym:")}
 
 
-def mean_return(task, policy, reset=lambda: None):
-    env, total = gymnasium.make(task), 0.0
+def zoo_settings(learner, env_id):
+    """Those of any version of the task, or else the defaults."""
+    file = Path(find_spec("rl_zoo3").origin).parent / f"hyperparams/{learner.lower()}.yml"
+    zoo = {
+        name.partition("-")[0]: given for name, given in yaml.safe_load(file.read_text()).items()
+    }
+    options = dict(zoo.get(env_id.partition("-")[0], zoo["default"]))
+    for name, value in options.items():
+        if name == "policy_kwargs":
+            options[name] = eval(value, {"nn": torch.nn})
+        elif str(value).startswith("lin_"):
+            options[name] = lambda left, first=value[4:]: left * float(first)
+    return options
+
+
+def mean_return(env_id, policy):
+    env, total = gymnasium.make(env_id), 0.0
     for episode in range(20):
         (obs, _), ended = env.reset(seed=10**6 + episode), [False]
-        reset()
         while not any(ended):
             obs, reward, *ended, _ = env.step(policy(obs))
             total += float(reward)
     return total / 20
 
 
-def live_agent(task, seed, check):
-    env = gymnasium.make(task)
-    agent = Agent(env.observation_space, env.action_space, seed)
-    (obs, _), reward, steps = env.reset(seed=seed), 0.0, 0
-
-    def score():
-        (frozen := copy.deepcopy(agent)).freeze()
-        return mean_return(task, frozen.process, frozen.new_episode)
-
-    while check(steps := steps + 1, score):
-        obs, reward, terminated, truncated, _ = env.step(agent.process(obs, reward))
-        if terminated or truncated:
-            agent.new_episode(reward, terminated)
-            (obs, _), reward = env.reset(), 0.0
-
-
-def live_peer(kind, task, seed, check):
-    import stable_baselines3
-    import torch
-    from stable_baselines3.common.env_util import make_vec_env
-    from stable_baselines3.common.vec_env import VecNormalize
-
+def live(kind, env_id, seed, check):
     torch.set_num_threads(1)
-    name, copies, options = ZOO[kind, task]
-    env, scaled = make_vec_env(task, copies, seed), np.asarray
-    if (name, task) == ("PPO", "MountainCarContinuous-v0"):
+    discrete = isinstance(gymnasium.make(env_id).action_space, gymnasium.spaces.Discrete)
+    learner = "PPO" if kind == "ppo" else "DQN" if discrete else "SAC"
+    options = zoo_settings(learner, env_id)
+    env, scaled = make_vec_env(env_id, options.pop("n_envs", 1), seed), np.asarray
+    if options.pop("normalize", False):
         env = VecNormalize(env, gamma=options["gamma"])
         scaled = env.normalize_obs
-    model = getattr(stable_baselines3, name)("MlpPolicy", env, seed=seed, **options)
+    steps = int(options.pop("n_timesteps"))
+    model = getattr(stable_baselines3, learner)(env=env, seed=seed, **options)
 
-    def score():
-        return mean_return(task, lambda obs: model.predict(scaled(obs), deterministic=True)[0])
+    def policy(obs):
+        return model.predict(scaled(obs), deterministic=True)[0][()]
 
-    model.learn(ZOO_STEPS[name], lambda *_: check(model.num_timesteps, score))
+    model.learn(steps, lambda *_: check(model.num_timesteps, lambda: mean_return(env_id, policy)))
 
 
 class Check:
-    """Counts CPU time from the first step, and leaves scoring out."""
+    """Counts CPU time from the first step, less scoring. The last check is at the limit."""
 
     def __init__(self, target, seconds):
         self.target, self.limit, self.due, self.spent, self.since = target, seconds, 2000, 0.0, None
 
     def __call__(self, steps, score):
         self.since = self.since or time.process_time()
-        if steps < self.due:
+        spent = self.spent + time.process_time() - self.since
+        if steps < self.due and spent < self.limit:
             return True
-        self.spent += time.process_time() - self.since
         found = score()
-        print(json.dumps({"steps": steps, "cpu_seconds": round(self.spent, 2), "return": found}))
-        self.due, self.since = round(1.5 * self.due), None
-        return found < self.target and self.spent < self.limit
+        print(json.dumps({"steps": steps, "cpu_seconds": round(spent, 2), "return": found}))
+        self.due, self.spent, self.since = 2 * self.due, spent, None
+        return found < self.target and spent < self.limit
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("learner", choices=["agent", "ppo", "off-policy"])
-    parser.add_argument("task", choices=TARGETS)
+    parser.add_argument("learner", choices=["ppo", "off-policy"])
+    parser.add_argument("task", choices=TASKS)
     parser.add_argument("--seed", type=int, default=1001)
     parser.add_argument("--seconds", type=float, default=120, help="CPU time at which to give up")
     args = parser.parse_args()
-    check = Check(TARGETS[args.task], args.seconds)
-    if args.learner == "agent":
-        live_agent(args.task, args.seed, check)
-    else:
-        live_peer(args.learner, args.task, args.seed, check)
+    preset, target, _ = TASKS[args.task]
+    live(args.learner, preset.removeprefix("gym:"), args.seed, Check(target, args.seconds))

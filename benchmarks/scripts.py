@@ -6,10 +6,9 @@ python -m benchmarks.scripts
 import numpy as np
 
 from ballhound import evaluate_policy
-from ballhound.sweep.suite import SUITE
 from ballhound_core import eye
 from ballhound_core import observation as at
-from examples.stable_baselines import task_config
+from examples.stable_baselines import headline, task_config
 from worlds.settings import BALL_RGB
 
 HOLD = 0.1  # s
@@ -67,11 +66,11 @@ SCRIPTS = [
     ("blink", DeadReckoning()),
     ("dribble", dribbler),
     ("dribble", chase_only),
-    *((task, colour_filter) for task in ("sight", "obstacles", "two-balls")),
+    *((task, colour_filter) for task in ("sight", "obstacles", "two-balls", "clutter")),
 ]
 
 if __name__ == "__main__":
     for task, script in SCRIPTS:
         figures = evaluate_policy(script, task_config(task))
         name = getattr(script, "__name__", type(script).__name__)
-        print(f"| {task} | {name} | {figures[SUITE[task].goal.figure]:.1%} |", flush=True)
+        print(f"| {task} | {name} | {figures[headline(task)]:.1%} |", flush=True)

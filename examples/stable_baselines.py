@@ -41,11 +41,17 @@ FOR_DRIBBLE = {
     "ppo": {"gamma": 0.97, "gae_lambda": 0.9, "n_steps": 512, "learning_rate": 1e-3},
     "sac": {"gamma": 0.97, "gradient_steps": 1, "policy_kwargs": {"net_arch": [128, 128]}},
 }
+TASKS = ["ball", "chase", "blink", "rough", "injury", "dribble"]
+TASKS += ["sight", "obstacles", "two-balls", "clutter", "dribble-sight"]
 PIXELS, KEYPOINTS = int(np.prod(eye.SHAPE)), 8
 
 
 def task_config(task):
     return ballhound.load_config(SUITE[task].preset).changed(SUITE[task].changes)
+
+
+def headline(task):
+    return Life(task_config(task)).headline.name
 
 
 def features(obs):
@@ -107,7 +113,9 @@ def ordinary_learner(name, seed, options, task="ball"):
     torch.set_num_threads(1)
     options, config = dict(options), task_config(task)
     env = gymnasium.make("Ballhound/Go2BallCommand-v0", config=config)
-    if options.pop("task_pe", task != "dribble"):  # there the reward is that signal
+    if options.pop(
+        "task_pe", config.world.task != "dribble" and task != "clutter"
+    ):  # there the reward is that signal
         env = Taught(env, config)
     else:
         env = gymnasium.wrappers.TransformReward(env, lambda reward: reward / HOLD_STEPS)
@@ -144,21 +152,21 @@ def spiking_learner(seed, task="ball"):
     return learn, score
 
 
-def race(learn, score, *, every, limit, goal=SUITE["ball"].goal, trials=20):
+def race(learn, score, *, every, limit, task="ball", trials=20):
     steps, cpu, figure = 0, 0.0, 0.0
-    while figure < goal.target and steps < limit:
+    while figure < SUITE[task].target and steps < limit:
         start = time.process_time()
         steps = learn(min(steps + max(every, steps // 5 // every * every), limit))
         cpu += time.process_time() - start
         frozen = score(trials)
-        figure, near = frozen[goal.figure], frozen["near_fraction"]
+        figure, near = frozen[headline(task)], frozen["near_fraction"]
         yield {"steps": steps, "cpu_seconds": round(cpu, 2), "frozen_near": near, "figure": figure}
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("learner", choices=[*TUNED, "spiking"])
-    parser.add_argument("--task", choices=SUITE, default="ball")
+    parser.add_argument("--task", choices=TASKS, default="ball")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--every", type=int, default=5000, help="least steps between evaluations")
     parser.add_argument("--limit", type=int, default=600_000, help="steps at which to give up")
@@ -167,8 +175,8 @@ if __name__ == "__main__":
     if args.learner == "spiking":
         learner = spiking_learner(args.seed, args.task)
     else:
-        own = FOR_DRIBBLE[args.learner] if args.task == "dribble" else {}
+        own = FOR_DRIBBLE[args.learner] if args.task.startswith("dribble") else {}
         learner = ordinary_learner(args.learner, args.seed, TUNED[args.learner] | own, args.task)
-    goal = SUITE[args.task].goal
-    for line in race(*learner, every=args.every, limit=args.limit, goal=goal, trials=args.trials):
+    lengths = {"every": args.every, "limit": args.limit, "trials": args.trials}
+    for line in race(*learner, task=args.task, **lengths):
         print(json.dumps(line), flush=True)

@@ -1,6 +1,7 @@
 """How long a life takes to reach a goal: it is stopped for frozen trials at doubling lengths."""
 
 import json
+import math
 import time
 from collections.abc import Callable
 from typing import Any
@@ -12,7 +13,7 @@ from ballhound.runs.folder import Run
 from ballhound.sweep.plan import Job
 from ballhound_core.storage.files import write_text
 
-FIRST_RUNG = 5000  # steps
+FIRST_RUNG = 5000  # steps, or a quarter of a short life
 RUNG_TRIALS = 10
 LADDER = "ladder.json"
 
@@ -31,13 +32,14 @@ def climb(job: Job, watch: Callable[..., None]) -> dict[str, Any]:
     assert job.target is not None
     file, start = job.path / LADDER, job.config.world.change.step
     start = start if start < job.config.steps else 0
+    first = min(FIRST_RUNG, math.ceil((job.config.steps - start) / 4))
     rungs = json.loads(file.read_bytes()) if file.exists() else []
     while not (rungs and rungs[-1]["met"]):
         at, seconds = (rungs[-1]["steps"], rungs[-1]["seconds"]) if rungs else (0, 0.0)
         if at >= job.config.steps or (at and Run(job.path).stages_ended):
             return {"steps": None, "seconds": None}
         lived = Run(job.path).checkpoints.newest_step() if (job.path / "run.json").exists() else 0
-        rung = max(min(start + max(2 * (at - start), FIRST_RUNG), job.config.steps), lived)
+        rung = max(min(start + max(2 * (at - start), first), job.config.steps), lived)
         run, spent = _timed(job, rung, start, watch)
         frozen = evaluate(run, min(job.trials, RUNG_TRIALS), job.config.seed, jobs=1)["frozen"]
         figure = frozen.get(run.headline.name)

@@ -67,6 +67,7 @@ def _median(climbs: list[dict[str, Any]], key: str) -> float | None:
 
 def cells(row: dict[str, Any]) -> list[str]:
     form, unit = form_of(row["unit"]), row["unit"].removeprefix("%")
+    form = ",.0f" if abs(row["target"]) >= 100 else form
     forms = {
         "target": form.replace(".1%", ".0%"),
         "reached": "d",

@@ -1,5 +1,6 @@
 """The benchmark's tasks, and the sweep that scores a brain on them."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -28,11 +29,30 @@ SUITE = {
     "rough": Entry("rough", 0.75),
     "dribble": Entry("dribble", 0.8),
     "sight": Entry("sight", 0.7),
-    "obstacles": Entry("obstacles", 0.7),
+    "obstacles": Entry("obstacles", 0.7, {"steps": 300_000}),
     "two-balls": Entry("two-balls", 0.9),
     "injury": Entry("injury", 0.8),
     "water-maze": Entry("water-maze", 6.0),
     "t-maze": Entry("t-maze", 0.85),
+    "clutter": Entry("clutter", 0.75),
+    "dribble-sight": Entry("dribble-sight", 0.5),
+    "onboard": Entry("onboard", 0.8),
+    "walk": Entry("walk", 1.0),
+} | {
+    name.partition("-")[0].lower(): Entry(f"gym:{name}", target, {"steps": steps})
+    for name, target, steps in [
+        ("CartPole-v1", 475, 5000),
+        ("InvertedPendulum-v5", 950, 5000),
+        ("Pendulum-v1", -200, 6000),
+        ("MountainCarContinuous-v0", 90, 5000),
+        ("Acrobot-v1", -100, 10_000),
+        ("MountainCar-v0", -130, 15_000),
+        ("FrozenLake-v1", 0.6, 15_000),
+        ("LunarLander-v3", 150, 25_000),
+        ("Reacher-v5", -7, 20_000),
+        ("Hopper-v5", 1000, 40_000),
+        ("HalfCheetah-v5", 2000, 100_000),
+    ]
 }
 
 
@@ -43,18 +63,20 @@ def plan_bench(
     for task in tasks:
         if task not in SUITE:
             raise InputError(unknown("task", task, SUITE))
-    learners = {OURS: {}, CONTROL: {"brain.learn": False, "brain.gait.learn": False}}
-    if file:
-        learners[file.name] = _own_brain(file)
-    arms = {
-        f"{task} {learner}": {"config": SUITE[task].preset, **SUITE[task].changes, **changes}
-        for task in tasks or SUITE
-        for learner, changes in learners.items()
-    }
-    sweep = SweepFile(seeds=[*range(FIRST_SEED, FIRST_SEED + seeds)], arms=arms, trials=trials)
-    jobs = plan_jobs(
-        sweep.model_copy(update={"steps": steps or 0}), file.parent if file else Path(), out
-    )
+    own = {file.name: _own_brain(file)} if file else {}
+    folder, arms = file.parent if file else Path(), {}
+    sweep = SweepFile(seeds=[FIRST_SEED], trials=trials)
+    for task in tasks or SUITE:
+        found = _arms(task, own, steps)
+        try:
+            plan_jobs(sweep.model_copy(update={"arms": found}), folder, out)
+            arms |= found
+        except InputError as error:  # such as a missing simulator, or a setting for legs
+            if tasks or not SUITE[task].preset.startswith("gym:"):
+                raise
+            logging.getLogger("ballhound").warning("%s is left out: %s", task, error)
+    all_seeds = [*range(FIRST_SEED, FIRST_SEED + seeds)]
+    jobs = plan_jobs(sweep.model_copy(update={"arms": arms, "seeds": all_seeds}), folder, out)
     jobs = [_changing_in_time(job) for job in jobs]
     return [
         _shortened(job)
@@ -62,6 +84,15 @@ def plan_bench(
         else replace(job, target=SUITE[job.arm.split()[0]].target)
         for job in jobs
     ]
+
+
+def _arms(task: str, own: Mapping[str, Any], steps: int | None) -> dict[str, Any]:
+    preset, _, changes = SUITE[task]
+    has_gait = task != "walk" and not preset.startswith("gym:")
+    control = {"brain.learn": False} | ({"brain.gait.learn": False} if has_gait else {})
+    shared = {"config": preset, **changes} | ({"steps": steps} if steps else {})
+    learners = {OURS: {}, CONTROL: control, **own}
+    return {f"{task} {learner}": shared | changed for learner, changed in learners.items()}
 
 
 def _changing_in_time(job: Job) -> Job:

@@ -141,7 +141,7 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """`array[index]`, for an array of shape (n, LANES) or (n, 2, LANES); of a flat one, from there."""
+    """`array[index]`, of shape (n, LANES) or (n, 2, LANES). Of a flat array, from there on."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_address(context, builder, signature, args), align=4)

@@ -68,7 +68,9 @@ class Network(Part):
         size, first = context.anatomy.size, context.anatomy.cells[CHANNELS].stop
         v = context.wiring_rng.uniform(0, self.settings.threshold, size)
         self.neurons, self.spikes = new_membranes(v, first), np.zeros(size, np.uint32)
-        self.current, self.bias, self.exploration, self.sign = (aligned(size, first) for _ in range(4))
+        self.current, self.bias, self.exploration, self.sign = (
+            aligned(size, first) for _ in range(4)
+        )
         self.alive = np.ones(size + BITS, np.uint8)[:size]
         self.preparing, self.learning, self.listening = map(
             context.schedule, ("before_spikes", "on_spikes", "listen")
