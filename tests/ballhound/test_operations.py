@@ -31,9 +31,10 @@ def test_neurobench_counts_the_same(source):
     life.adopt_brain(trained.export())
     brain, tap, spikes, graded = life.assembly, life.assembly.parts["tap"], [], []
     brain.freeze()
-    for _ in range(20):
+    for step in range(20):
         life.advance(1)
-        graded.append(brain.net.bias.copy())
+        if config.gym or step % config.brain.snn.window == 0:  # the channels are heard once in each
+            graded.append(brain.net.bias.copy())
         for fired in np.split(tap.spikes[: tap.ends[-1]], tap.ends[:-1]):
             spikes.append(np.isin(range(brain.anatomy.size), fired))
 
