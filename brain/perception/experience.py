@@ -14,7 +14,14 @@ from brain.assembly import BrainAssembly
 from brain.perception.memory import Event, Recollection, copy, held, offer
 from brain.perception.model import DreamModel
 from brain.perception.statistics import moved, shortest, track
-from brain.perception.upheaval import Doubt, change_worlds, count_end, is_contradicted, is_prize
+from brain.perception.upheaval import (
+    Doubt,
+    change_worlds,
+    count_end,
+    forget,
+    is_contradicted,
+    is_prize,
+)
 from brain.pra.settings import EventHeadSettings
 from brain.settings import MOTION, BrainSettings
 
@@ -45,6 +52,7 @@ class Experience(Part):
     situations: Unsaved[float]
     longest_day: Unsaved[float]
     now: Unsaved[F64]
+    new_meaning: Unsaved[F64]  # of the channels, as an encoder may announce
 
     predicting: Unsaved[Schedule]  # the model's hooks
     observing: Unsaved[Schedule]
@@ -66,7 +74,7 @@ class Experience(Part):
         channels, commands = context.axes["channels"], context.axes["commands"]
         self.channel_sums, self.now = np.zeros((2, channels))
         self.command_sums, self.doubt = np.zeros(commands), Doubt.of(channels, commands)
-        self.stepped = context.anatomy.stepped
+        self.stepped, self.new_meaning = context.anatomy.stepped, context.view("new_meaning")
         self.situations = SITUATIONS * LEVELS ** min(len(context.anatomy.heard), MOST_CHANNELS)
         width = (channels + commands) / WIDE
         self.longest_day = self.settings.longest_day / max(1 + width, 2 * width)
@@ -106,6 +114,8 @@ class Experience(Part):
             self.command_sums[k] += command
         self.teaching_sum += self.teaching
         self.new_events = 0.0
+        if self.new_meaning[0] and self.settings.forget:
+            forget(self.memory)
         if self.steps % self.brain.world_model.tick_steps == 0:
             tick(self)
         self.steps += 1

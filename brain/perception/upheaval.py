@@ -83,7 +83,7 @@ def change_worlds(doubt: Doubt, memory: Recollection, recalling: bool) -> None:
     sure = max(held(events) - DOUBTFUL_EVENTS, 0)
     shelved = min(sure, len(former.teaching))
     recalled = held(former) if recalling and refuted == doubt.refuted else 0
-    events.offered = former.offered = memory.lasts.offered = memory.consolidated = 0
+    forget(memory)
     for row in range(max(shelved, recalled)):  # each row is read before it is written
         load(events, row * sure // shelved if row < shelved else 0, doubt.leaving)
         load(former, row, doubt.returning)
@@ -92,6 +92,11 @@ def change_worlds(doubt: Doubt, memory: Recollection, recalling: bool) -> None:
         if row < recalled:
             offer(events, doubt.returning, memory.rng)
     doubt.shares[:], doubt.refuted = 0, refuted
+
+
+@kernel
+def forget(memory: Recollection) -> None:
+    memory.events.offered = memory.former.offered = memory.lasts.offered = memory.consolidated = 0
     memory.upheavals += 1
 
 

@@ -50,6 +50,7 @@ class LearnedAttention(Attention):
 
     reward: float = reads("reward")
     loss: float = writes("latent_error", "L, on the latest batch", "m²")
+    turned: bool = writes("new_meaning", "The code has just become another thing's", log=False)
     spread: float = writes("latent_spread", "The code's widest spread, on that batch")
 
     def build(self, context: BrainAssembly) -> None:
@@ -64,6 +65,7 @@ class LearnedAttention(Attention):
     @kernel
     def step(self) -> None:
         attend(self)
+        self.turned = False
         if (self.steps - 1) % IMAGE_STEPS == 0 and not self.frozen:
             remember(self)
             if self.count > PAIRS:
@@ -82,7 +84,8 @@ def remember(part: LearnedAttention) -> None:
     for k in (WALKED, TURNED):
         part.moments[slot, k] = part.motion[k]
     part.moments[slot, FOLLOWS] = part.steps > 1
-    note(part.relevance, part.sums[: in_use(part.palette)], part.reward)
+    left = note(part.relevance, part.sums[: in_use(part.palette)], part.reward)
+    part.turned = left and part.settings.relevance > 0
 
 
 @kernel

@@ -33,24 +33,29 @@ class Relevance(Record):
 
 
 @kernel
-def note(relevance: Relevance, image: F32x2, reward: float) -> None:
-    """The root lets a small reward count, such as a far ball's."""
+def note(relevance: Relevance, image: F32x2, reward: float) -> bool:
+    """Returns whether it has left one thing for another. The root lets a small reward count."""
     relevance.bar = min(relevance.bar + BAR_STEP * ((reward > relevance.bar) - OVER_BAR), 0.0)
     reward = math.sqrt(reward) if reward > 0 else max(reward, relevance.bar)
-    best, most, held = NOTHING, 0.0, 0.0
+    best, most, held = NOTHING, 0.0, 0.0 if relevance.chosen == NOTHING else -1.0
     for c, seen in enumerate(image):
         sums, near = relevance.moments[c], max(math.hypot(seen[X], seen[Y]), AT_HAND) ** -2
         for i, value in enumerate((1.0, near, reward, near**2, reward**2, near * reward)):
             sums[i] += value * (seen[AREA] > 0) + TINY - FORGETTING * sums[i]
         found = correlation(sums)
-        held = max(held, found * (relevance.kinship[c] > 0))
+        if relevance.kinship[c] > 0:
+            held = max(held, found)
         if found > most:
             best, most = c, found
-    if 1 - most**2 < CONVINCING * (1 - held**2):
+    explained = held**2 if held > 0 else held  # a thing that goes with less reward is soon left
+    won = best != NOTHING and 1 - most**2 < CONVINCING * (1 - explained)
+    left = won and relevance.chosen != NOTHING
+    if won:
         relevance.chosen, relevance.kinship[:], relevance.compared[:] = best, -1.0, 0.0
         relevance.kinship[best] = 1.0
     if 0 <= relevance.chosen < len(image):
         find_kin(relevance, image, image[relevance.chosen])
+    return left
 
 
 @kernel
