@@ -47,7 +47,7 @@ def note(relevance: Relevance, image: F32x2, reward: float) -> bool:
             held = max(held, found)
         if found > most:
             best, most = c, found
-    explained = held**2 if held > 0 else held  # a thing that goes with less reward is soon left
+    explained = held * abs(held)  # so that a thing that goes with less reward is sooner left
     won = best != NOTHING and 1 - most**2 < CONVINCING * (1 - explained)
     left = won and relevance.chosen != NOTHING
     if won:
