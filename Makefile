@@ -23,9 +23,6 @@ format: $(VENV)/installed-dev
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-# poseres needs Python 3.12 or later.
-PEER_PYTHON ?= python3.12
-
 bench: $(VENV)/installed .venvs/brian2 .venvs/poseres
 	$(BIN)/python -m benchmarks.speed --brian2 .venvs/brian2/bin/python --poseres .venvs/poseres/bin/python $(ARGS)
 
@@ -38,14 +35,14 @@ $(VENV)/installed-dev: $(VENV)/installed
 	$(INSTALL) $(EDITABLE) ".[dev]"
 	touch $@
 
-# Two tests' judges, with `make test NORSE=1`. Their other requirements are large, and not needed.
+# Two tests' judges, with `make test NORSE=1`. Of their requirements, only PyTorch is needed.
 $(VENV)/installed-norse: $(VENV)/installed-dev
-	$(INSTALL) torch==2.13.0 nirtorch tqdm
+	$(INSTALL) torch nirtorch tqdm
 	$(INSTALL) --no-deps norse==1.1.0 neurobench==2.3.0 snntorch==1.0.0
 	touch $@
 
 .venvs/brian2:
-	$(PYTHON) -m venv $@ && $@/bin/pip install --quiet brian2 "numpy<2.3" setuptools || (rm -rf $@; false)
+	$(PYTHON) -m venv $@ && $@/bin/pip install --quiet brian2 setuptools || (rm -rf $@; false)
 
 .venvs/poseres:
-	-$(PEER_PYTHON) -m venv $@ && $@/bin/pip install --quiet poseres==2.5.0 || rm -rf $@
+	$(PYTHON) -m venv $@ && $@/bin/pip install --quiet poseres==2.5.0 || (rm -rf $@; false)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, ClassVar, NoReturn, TypeVar
+from typing import Any, ClassVar, NoReturn
 
 import numpy as np
 
@@ -18,7 +18,6 @@ from ballhound_core.schedule import Schedule
 from ballhound_core.settings import Settings
 from ballhound_core.signals import Port, Signals, writes
 
-Kind = TypeVar("Kind", bound="Part")
 Listed = tuple[type["Part"], Settings | None]  # a class, and its own settings if it has any
 Entries = Mapping[str, Listed | type["Part"] | None]  # None stands for a part that is switched off
 
@@ -114,7 +113,7 @@ class Assembly:
                 part.build(self)
             self._building = outer
 
-    def part(self, kind: type[Kind]) -> Kind:
+    def part[Kind: Part](self, kind: type[Kind]) -> Kind:
         for part in self.parts.values():
             if isinstance(part, kind):
                 return part

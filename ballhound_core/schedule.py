@@ -24,7 +24,7 @@ class Schedule(Record):
     ticks: int = 0
 
     @classmethod
-    def empty(cls) -> "Schedule":
+    def empty(cls) -> Schedule:
         none = np.zeros(0, np.int64)
         return cls(kernels=none, records=none, periods=none)
 
@@ -75,7 +75,7 @@ class Wire(Record):
     blocks: Unsaved[I64x2]  # the first taken, the first given, and how many
 
     @classmethod
-    def between(cls, source: F64, taken: ArrayLike, target: F64, given: ArrayLike) -> "Wire":
+    def between(cls, source: F64, taken: ArrayLike, target: F64, given: ArrayLike) -> Wire:
         places = np.array([taken, given], np.int64)
         breaks = np.flatnonzero((np.diff(places) != 1).any(axis=0)) + 1
         runs = np.split(places, breaks, axis=1)

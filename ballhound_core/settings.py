@@ -22,7 +22,7 @@ class Settings(BaseModel):
         extra="forbid", frozen=True, allow_inf_nan=False, use_attribute_docstrings=True
     )
 
-    def sections(self) -> Iterator["Settings"]:
+    def sections(self) -> Iterator[Settings]:
         """These settings, and all that are nested in them."""
         yield self
         for _, value in self:

@@ -144,7 +144,7 @@ def driven_life(
         before, obs = obs, world.step(action)
         model.observe(before, action, obs)
         errors[t] = model.error
-    guesses = list(map(model.predict, test_obs, test_actions))
+    guesses = list(map(model.predict, test_obs, test_actions, strict=True))
     return [improvement(errors), relative_error(guesses, truths)]
 
 

@@ -52,7 +52,7 @@ class BrainAssembly(Assembly):
         listed: Mapping[str, Listed],
         policy: list[str],
         seed: int,
-        wire: Callable[["BrainAssembly"], None],
+        wire: Callable[[BrainAssembly], None],
     ) -> None:
         super().__init__(listed, settings, seed)
         self.settings, self.anatomy = settings, anatomy

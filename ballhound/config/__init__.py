@@ -48,7 +48,7 @@ GYM = "gym:"
 
 class Config(Schema):
     @property
-    def defaults(self) -> "Config":
+    def defaults(self) -> Config:
         """Those of its kind of life."""
         return Config().merged({"world.task": "walk"} if self.walks else {"gym": self.gym})
 

@@ -23,7 +23,7 @@ def _arguments(value: Any) -> Any:
         return {}
     try:
         return json.loads(json.dumps(typed(value), allow_nan=False))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise ValueError("a run stores only finite numbers, text, lists and tables") from None
 
 

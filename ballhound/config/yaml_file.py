@@ -134,7 +134,7 @@ def parse_value(key: str, text: str) -> Any:
     try:
         _check_size(text.encode(errors="replace"))
         return yaml.load(text, _Loader)
-    except (yaml.YAMLError, InputError):
+    except yaml.YAMLError, InputError:
         raise InputError(
             f"{key}: {text!r} is not a list or a table in YAML, nor quoted text"
         ) from None

@@ -42,7 +42,7 @@ class Recording:
             raise InputError(
                 f"{path} holds no recording. Train with run.record, or use eval --record."
             ) from None
-        except (json.JSONDecodeError, UnicodeError, KeyError, TypeError):
+        except json.JSONDecodeError, UnicodeError, KeyError, TypeError:
             raise InputError(f"{self.path / ABOUT} is damaged") from None
 
     def __repr__(self) -> str:
@@ -94,7 +94,7 @@ class Recording:
         ends = load_arrays(self._folder(name) / SYNAPSES, FORMAT)
         return ends["source"], ends["target"]
 
-    def to_neo(self, steps: Span = ALL) -> "neo.Block":
+    def to_neo(self, steps: Span = ALL) -> neo.Block:
         from ballhound.instruments.to_neo import Track, block
 
         tracks = {

@@ -92,7 +92,7 @@ def latent(
 
 def _experiment(
     objective: Objective | None, given: dict[str, Any], load: Path | None, resume: int | None
-) -> "Experiment":
+) -> Experiment:
     from ballhound.latent import captures
     from ballhound.latent.experiment import Experiment
 
@@ -118,7 +118,7 @@ def _settings(values: dict[str, Any]) -> ExperimentSettings:
         raise InputError(explain(error)) from None
 
 
-def _show(results: list["Result"], out: Path | None, as_json: bool) -> None:
+def _show(results: list[Result], out: Path | None, as_json: bool) -> None:
     if as_json:
         exact = [_summary(result) | result.model_dump(mode="json") for result in results]
         click.echo(json.dumps(_summary(results[-1]) | {"results": exact}))
@@ -135,5 +135,5 @@ def _show(results: list["Result"], out: Path | None, as_json: bool) -> None:
         click.echo(f"Drew {out}", err=True)
 
 
-def _summary(result: "Result") -> dict[str, Any]:
+def _summary(result: Result) -> dict[str, Any]:
     return {"objective": result.objective, "updates": result.updates, **vars(result.losses)}

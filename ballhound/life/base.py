@@ -68,7 +68,7 @@ class Life:
         self._start_episode()
 
     @staticmethod
-    def kind(config: Config) -> type["Life"]:
+    def kind(config: Config) -> type[Life]:
         return resolve_name(GYM if config.gym else ROBOT)
 
     @property

@@ -37,7 +37,7 @@ class Birth(dict[str, Built]):
     def unlike(self, other: Mapping[str, Built]) -> list[str]:
         return [name for name, built in self.items() if other.get(name, built) != built]
 
-    def kept(self, before: "Birth", lived: State) -> State:
+    def kept(self, before: Birth, lived: State) -> State:
         """A part of another class or shape keeps only what it learned, lest an index stray."""
         unlike = self.unlike(before)
         remade = {self[name].part for name in unlike if self[name][:3] != before[name][:3]}

@@ -40,7 +40,7 @@ class Moment(NamedTuple):
     phase: str = ""
 
     @classmethod
-    def of(cls, life: RobotLife) -> "Moment":
+    def of(cls, life: RobotLife) -> Moment:
         simulation, tally = life.simulation, life.tally
         qpos, distance = pose_of(simulation.data), simulation.task.distance
         signals, brain = simulation.signals, life.assembly.signals
@@ -179,7 +179,7 @@ class Live(Source):
         life.advance(0)  # compile before the clock starts
 
     @classmethod
-    def frozen(cls, run: Run) -> "Live":
+    def frozen(cls, run: Run) -> Live:
         """The newest brain in the life's first episode, which now has no time limit."""
         endless = {
             "world.start_distance": run.config_at().world.start_distance,

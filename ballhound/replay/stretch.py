@@ -12,13 +12,13 @@ class Stretch(NamedTuple):
     first: int
     last: int  # included
 
-    def head(self, steps: int) -> "Stretch":
+    def head(self, steps: int) -> Stretch:
         return Stretch(self.first, min(self.last, self.first + steps - 1))
 
-    def tail(self, steps: int) -> "Stretch":
+    def tail(self, steps: int) -> Stretch:
         return Stretch(max(self.first, self.last - steps + 1), self.last)
 
-    def between(self, first: int | None, last: int | None) -> "Stretch":
+    def between(self, first: int | None, last: int | None) -> Stretch:
         part = Stretch(first or self.first, self.last if last is None else min(last, self.last))
         if part.first > part.last:
             raise InputError(f"that range holds none of the steps {self.first} to {self.last:,}")

@@ -78,7 +78,10 @@ def write_report(path: Path, runs: Sequence[Run]) -> list[Plate]:
     about = meanings(study.figures for study in studies)
     results = Table("Results", ["", *(study.name for study in studies)], rows, "", about)
     tables = [results, *settings({study.name: study.config for study in studies})]
-    lead, drawn = [introduction(studies[0].config), *map(_answer, full, studies)], plates(studies)
+    lead, drawn = (
+        [introduction(studies[0].config), *map(_answer, full, studies, strict=True)],
+        plates(studies),
+    )
     title = ", ".join(study.name for study in studies)
     write_page(path, title, tables, drawn, notes(studies), lead, above=3)
     return drawn

@@ -43,7 +43,7 @@ class Checkpoints:
                 return _read(path)
             except FileNotFoundError:
                 continue
-            except (DamagedError, OSError):
+            except DamagedError, OSError:
                 logging.getLogger("ballhound").warning("%s is damaged: using the one before.", path)
         raise InputError(f"{self.folder} holds no readable checkpoint")
 

@@ -49,7 +49,7 @@ class StageSpan(NamedTuple):
 class Run:
     """An existing run. Opening and reading it changes nothing, so it may still be training."""
 
-    def __init__(self, path: "str | Path | Run", trust: bool = False) -> None:
+    def __init__(self, path: str | Path | Run, trust: bool = False) -> None:
         """Without `trust`, whatever would run someone else's parts is refused."""
         self.path = Path(path)
         self.about = _read_about(self.path)
@@ -140,7 +140,7 @@ class Run:
         """What `run.record` named."""
         return Recording(self.path / RECORDINGS, self.log)
 
-    def to_neo(self, steps: Span = ALL) -> "neo.Block":
+    def to_neo(self, steps: Span = ALL) -> neo.Block:
         return self.recording.to_neo(steps)
 
     def _lived_settings(self, trust: bool) -> Config:
@@ -262,7 +262,7 @@ def _read_about(path: Path) -> dict[str, Any]:
     try:
         about = json.loads(file.read_bytes())
         found = about["format"]
-    except (ValueError, KeyError, TypeError, RecursionError):
+    except ValueError, KeyError, TypeError, RecursionError:
         raise InputError(f"{file} is damaged") from None
     check_format(file, found, FORMAT)
     return about

@@ -46,7 +46,7 @@ def wired_like(parent: Run, config: Config) -> Config:
     elif clashes:
         raise InputError(
             f"the brain of {parent.path} does not fit these settings: it has "
-            f"{', '.join(map(_stated, wiring, wiring.values()))}. "
+            f"{', '.join(_stated(*each) for each in wiring.items())}. "
             f"Leave {clashes[0]} as it is by default, or train without that brain."
         )
     brought = wiring | suited if wiring else {}

@@ -91,7 +91,7 @@ def _read_part(path: Path, names: Sequence[str] | None) -> Columns:
             for name in set(names or ()) - set(known := file.schema_arrow.names):
                 raise InputError(f"the log has no column {name!r}. It has: {', '.join(known)}")
             table = file.read(names, use_threads=False)
-    except (pa.ArrowException, OSError, KeyError, TypeError, UnicodeError):
+    except pa.ArrowException, OSError, KeyError, TypeError, UnicodeError:
         raise DamagedError(f"{path} is damaged. Move it away to use the rest of the log.") from None
     return {name: _from_arrow(table[name].combine_chunks()) for name in table.column_names}
 

@@ -15,9 +15,7 @@ from ballhound_core.errors import InputError
 CONNECT_SECONDS = 10
 
 
-def run_on_cluster(
-    jobs: Sequence[Job], address: str, out: Path
-) -> Generator[tuple[Job, Any], None, None]:
+def run_on_cluster(jobs: Sequence[Job], address: str, out: Path) -> Generator[tuple[Job, Any]]:
     """Yield jobs as they end. Dask gives a dead worker's job to another, which resumes it."""
     try:
         from distributed import Client, as_completed

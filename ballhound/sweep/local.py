@@ -18,7 +18,7 @@ from ballhound.terminal.messages import show_messages
 GRACE_SECONDS = 5  # for a worker to save its run once it is told to stop
 
 
-def run_locally(jobs: Sequence[Job], workers: int) -> Generator[tuple[Job, Future], None, None]:
+def run_locally(jobs: Sequence[Job], workers: int) -> Generator[tuple[Job, Future]]:
     """Yield jobs as they end. Each worker is a pool of its own, so its death costs one job."""
     waiting, before = deque(jobs), set(multiprocessing.active_children())
     idle = [_new_worker() for _ in range(min(workers, len(jobs)))]

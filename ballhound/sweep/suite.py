@@ -64,7 +64,7 @@ def plan_bench(
         if task not in SUITE:
             raise InputError(unknown("task", task, SUITE))
     own = {file.name: _own_brain(file)} if file else {}
-    folder, arms = file.parent if file else Path(), {}
+    folder, arms = file.parent if file else Path(), dict[str, Any]()
     sweep = SweepFile(seeds=[FIRST_SEED], trials=trials)
     for task in tasks or SUITE:
         found = _arms(task, own, steps)

@@ -37,7 +37,7 @@ def stored_result(job: Job) -> tuple[dict[str, Any] | None, set[str]]:
                 result |= course(run, run.checkpoints.newest_step())
                 result.setdefault("headline", result["curved"])
             return result, {*run.code, result.get("code", run.code[0])}
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         pass
     return None, set(run.code)
 

@@ -8,7 +8,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from os.path import expanduser
 from pathlib import Path
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self
 
 from pydantic import BaseModel, ConfigDict, ValidationError, model_serializer, model_validator
 from pydantic.fields import FieldInfo
@@ -20,7 +20,6 @@ from ballhound_core.settings import Settings, explain
 
 SESSION = "__main__"  # stands for the notebook or script that is running
 
-Chosen = TypeVar("Chosen", bound=Settings)
 
 Words = Mapping[str, str | tuple[str, type[Settings]]]
 
@@ -189,7 +188,7 @@ def words_of(field: FieldInfo) -> Words:
     return next((mark.parts for mark in field.metadata if isinstance(mark, BuiltIn)), {})
 
 
-def map_choices(
+def map_choices[Chosen: Settings](
     settings: Chosen, change: Callable[[Choice, Any], Choice], prefix: str = ""
 ) -> Chosen:
     """With `change(choice, built_in)` in place of each choice. An error names its key."""

@@ -21,7 +21,7 @@ from ballhound_core.storage.files import scratch_folder, write_files
 LOCK = threading.RLock()  # over what users' code shares with the whole process
 
 originals: dict[str, Path] = {}  # by digest, the root that messages name in place of a copy's
-_shared: dict[tuple[Path, str], "Importer"] = {}
+_shared: dict[tuple[Path, str], Importer] = {}
 
 
 def run(sources: Sources) -> ModuleType:

@@ -4,7 +4,7 @@ import linecache
 import sys
 from pathlib import Path
 
-from ballhound_core.code.choice import SESSION, Choice, Chosen, choices, map_choices
+from ballhound_core.code.choice import SESSION, Choice, choices, map_choices
 from ballhound_core.code.importer import originals
 from ballhound_core.code.sources import Sources
 from ballhound_core.code.trust import remember_as_own, require_trust, trusting
@@ -13,7 +13,7 @@ from ballhound_core.settings import Settings
 from ballhound_core.storage.files import write_files
 
 
-def relocate_parts(settings: Chosen, folder: Path) -> Chosen:
+def relocate_parts[Chosen: Settings](settings: Chosen, folder: Path) -> Chosen:
     """Settings that look for their parts' copies in that folder."""
 
     def moved(choice: Choice, _: object) -> Choice:
@@ -23,7 +23,7 @@ def relocate_parts(settings: Chosen, folder: Path) -> Chosen:
     return map_choices(settings, moved)
 
 
-def store_parts(settings: Chosen, folder: Path) -> Chosen:
+def store_parts[Chosen: Settings](settings: Chosen, folder: Path) -> Chosen:
     def store(choice: Choice, _: object) -> Choice:
         if choice.home and not choice.needs_trust:  # a cell, which is kept for the record only
             file = choice.load({})._where.rpartition(":")[0]  # type: ignore[attr-defined]
@@ -44,7 +44,7 @@ def store_parts(settings: Chosen, folder: Path) -> Chosen:
     return map_choices(settings, store)
 
 
-def open_parts(settings: Chosen, folder: Path, trusted: bool) -> Chosen:
+def open_parts[Chosen: Settings](settings: Chosen, folder: Path, trusted: bool) -> Chosen:
     """Stored settings may name no file but the copies in the folder. None of it is run here."""
 
     def opened(choice: Choice, _: object) -> Choice:

@@ -78,7 +78,7 @@ class Kernel(_Cached):
         )
 
     @cached_property
-    def hook(self) -> "Kernel":
+    def hook(self) -> Kernel:
         """As a schedule calls it: by its address, with no wrapper for Python."""
         return Kernel(self.py_func, **self.targetoptions | {"no_cpython_wrapper": True})
 

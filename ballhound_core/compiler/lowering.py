@@ -20,7 +20,8 @@ class _Lower(lowering.Lower):
         numbers = all(isinstance(kind, types.Number) for kind in signature.args)
         if not numbers or function in (operator.pow, operator.ipow):  # a constant power is special
             return super().lower_binop(result, expression, function)
-        operands = [*map(self._cast_var, (expression.lhs, expression.rhs), signature.args)]
+        sides = expression.lhs, expression.rhs
+        operands = [*map(self._cast_var, sides, signature.args, strict=True)]
         value = self.context.get_function(function, signature)(self.builder, operands)
         return self.context.cast(self.builder, value, signature.return_type, result)
 

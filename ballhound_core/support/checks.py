@@ -14,7 +14,7 @@ def copy_checked(name: str, values: Any, into: np.ndarray) -> None:
     """Copy numbers of the right shape. Finiteness is left to the kernel, where it is cheap."""
     try:
         given = np.asarray(values, np.float64)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"the {name} must be numbers of shape {into.shape}") from None
     if given.shape != into.shape:
         raise InputError(f"the {name} must have shape {into.shape}, not {given.shape}")

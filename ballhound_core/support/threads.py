@@ -5,19 +5,15 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
-from typing import TypeVar
-
-Tool = TypeVar("Tool")
-Result = TypeVar("Result")
 
 AHEAD = 4  # results that may wait for each thread, which keeps memory flat
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
-def shared_out(
+def shared_out[Tool, Result](
     work: Callable[[Tool, int], Result], numbers: Iterable[int], tools: Sequence[Tool]
 ) -> Iterator[Result]:
     """`work(tool, number)` for each number, in order. No two calls have one tool at a time."""

@@ -24,7 +24,7 @@ class Doubts(Record):
     counts: I64
 
     @classmethod
-    def of(cls, channels: int) -> "Doubts":
+    def of(cls, channels: int) -> Doubts:
         return cls(values=np.zeros((channels, WITNESSES)), counts=np.zeros(channels, np.int64))
 
 

@@ -29,7 +29,7 @@ class Channels:
         try:
             flat = spaces.flatten(self.space, obs)
             fits = _choices_fit(self.space, obs)
-        except (TypeError, ValueError, LookupError):
+        except TypeError, ValueError, LookupError:
             fits = False
         if not fits:
             raise InputError(f"the observation {obs!r} is not in {self.space}")
@@ -66,7 +66,9 @@ class Actions:
         if isinstance(space, MultiBinary | MultiDiscrete):
             counts = getattr(space, "nvec", np.full(space.shape, 2))
             firsts = getattr(space, "start", 0 * counts)
-            each = [*map(self._choice, counts.ravel().tolist(), firsts.ravel().tolist())]
+            each = [
+                *map(self._choice, counts.ravel().tolist(), firsts.ravel().tolist(), strict=True)
+            ]
             return lambda c: np.array([read(c) for read in each], space.dtype).reshape(space.shape)
         if isinstance(space, Text):
             codes: Any = spaces.flatten_space(space)
@@ -114,7 +116,7 @@ def _choices_fit(space: Any, value: Any) -> bool:
     if isinstance(space, Dict):
         return all(_choices_fit(inner, value[name]) for name, inner in space.items())
     if isinstance(space, spaces.Tuple):
-        return all(map(_choices_fit, space.spaces, value))
+        return all(map(_choices_fit, space.spaces, value, strict=False))
     if isinstance(space, Discrete | MultiDiscrete):
         count = space.n if isinstance(space, Discrete) else space.nvec
         return bool(np.all((space.start <= value) & (value < space.start + count)))
@@ -124,7 +126,7 @@ def _choices_fit(space: Any, value: Any) -> bool:
 def _flat_size(space: Space, what: str) -> int:
     try:
         return spaces.flatdim(space)
-    except (ValueError, NotImplementedError, AttributeError):
+    except ValueError, NotImplementedError, AttributeError:
         raise InputError(f"an Agent's {what} need a space of fixed size, not {space!r}") from None
 
 

@@ -52,7 +52,7 @@ def read_brain(path: Path, trust: bool) -> BrainFile:
             stored, state = upgraded_settings(stored), upgraded_state(state)
         settings = BrainSettings.model_validate(stored)
         kind, birth = str(about["kind"]), dict(about["birth"])
-    except (KeyError, TypeError, ValueError):
+    except KeyError, TypeError, ValueError:
         raise InputError(f"{path} is not a saved brain") from None
     folder = scratch_folder()
     for name, text in section("source", arrays).items():

@@ -90,7 +90,7 @@ class Inputs:
             values[self._reward] = reward
             for name, place in self._numbers:
                 values[place] = data[name]
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise InputError(f"{name} must be a finite number") from None
         for name, array in self._arrays:
             copy_checked(name, data[name], array)

@@ -30,7 +30,7 @@ class Training:
     def updates(self) -> int:
         return max(self.curve)
 
-    def after_batch(self, pairs: Pairs, settings: LatentSettings) -> "Training":
+    def after_batch(self, pairs: Pairs, settings: LatentSettings) -> Training:
         end = min(self.updates + BATCH_UPDATES, settings.updates)
         model = self.model
         losses, gradient = losses_and_gradient(model, pairs, self.objective, settings)

@@ -74,7 +74,7 @@ def resized(settings: PraSettings, state: PraState, obs_dim: int, n_actions: int
     merged = fresh.export()
     for name, old in state.export().items():
         if not name.startswith(("rng.", "pool.")):  # waiting events have the old shape
-            shared = tuple(map(slice, map(min, old.shape, merged[name].shape)))
+            shared = tuple(map(slice, map(min, old.shape, merged[name].shape, strict=True)))
             merged[name][shared] = old[shared]
     merged["drives.last_action"] = np.minimum(merged["drives.last_action"], n_actions - 1)
     fresh.restore(merged)
