@@ -1,5 +1,5 @@
 # The ball by eye, among five pillars and a short wall.
-steps: 500000
+steps: 300000
 world:
   task: obstacles
   senses: [retina]

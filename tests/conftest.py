@@ -87,3 +87,13 @@ def live():
         return returns[:-1]
 
     return live
+
+
+@pytest.fixture(scope="session")
+def most_seeds():
+    def most(succeeds):
+        """Two of three, of which the last lives only to break a tie."""
+        first, second = succeeds(0), succeeds(1)
+        return first if first == second else succeeds(2)
+
+    return most

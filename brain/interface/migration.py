@@ -146,7 +146,18 @@ def upgraded_state(old: Mapping[str, np.ndarray]) -> State:
         new["experience.channel_sums"], new["experience.command_sums"] = sums[:2]
         new["experience.teaching_sum"] = sums[2].reshape(())
     kept = {moved(name, {"critic.": "linear_critic."}): value for name, value in old.items()}
-    return kept | new | _gait(old)
+    return kept | new | _gait(old) | _relevance(old)
+
+
+def _relevance(old: Mapping[str, np.ndarray]) -> State:
+    """No one thing was chosen, but the first head's weights show which colours mattered."""
+    if "encoder.relevance.sums" not in old:
+        return {}
+    weights = old["encoder.weights"][0] * (old["encoder.palette.usual"] > 0)
+    return {
+        "encoder.relevance.chosen": np.array(weights.argmax()),
+        "encoder.relevance.kinship": np.sign(weights),
+    }
 
 
 def _gait(old: Mapping[str, np.ndarray]) -> State:

@@ -16,7 +16,10 @@ arms:
   no CPG brake: {brain.cpg.brake: false}
   no critic: {brain.signal.critic: none}
   speed floor: {brain.motor.min_speed: 0.06}
+  nearly rates: {brain.snn.substeps: 8, brain.snn.membrane_tau: 0.0125, brain.motor.full_scale: 640}
+  posed frame: {brain.world_model.frame_kinds: posed}
+  kinds undeclared:
+    brain.inputs: {ball_heading: {scale: line}, ball_distance: {scale: line, low: 0, high: 8}}
   grown layer: {config: grown}  # the rest are to be read beside this one
-  wired layer: {config: grown, brain.snn.growth.enabled: false}
   no twin: {config: grown, brain.network.projections.hidden-motor.rule: td-ltp}
   no Dale: {config: grown, brain.network.populations.hidden.dale: false}

@@ -2,7 +2,7 @@
 config: sight
 steps: 60000
 seeds: [1001, 1002, 1003, 1004, 1005, 1006]
-trials: 6
+trials: 4
 arms:
   learned: {}
   no guard: {brain.vision.guard: 0}
@@ -11,4 +11,3 @@ arms:
   random: {brain.vision.encoder: random}
   pooled: {brain.vision.encoder: pooled}
   other colours: {world.ball_rgb: [0.2, 0.2, 0.9], world.floor_rgb: [0.6, 0.4, 0.2]}
-  obstacles told and blind: {config: ball, world.task: obstacles}

@@ -17,7 +17,6 @@ OF_THE_TASK = (
     "brain.vision.heads",
     "brain.vision.nearest",
     "brain.snn.proprioception",
-    "brain.signal.while_unseen",
     "brain.cpg",
     "brain.motor.min_speed",
 )

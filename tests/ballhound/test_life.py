@@ -96,13 +96,13 @@ def test_the_world_model_halves_copyings_error_in_the_balls_distance():
     assert np.abs(missed)[:, -1].mean() < 0.5 * np.abs(moved)[:, -1].mean()
 
 
-def test_it_learns_to_dribble():
+def test_it_learns_to_dribble(most_seeds):
     def goal_rate(life):
         frozen = frozen_life(life.config, life.export())
         return summarise(frozen.config, frozen_trials(frozen, 6, 0))["goal_rate"]
 
-    rates = [goal_rate(lived(150_000, f"seed={seed}", preset="dribble")) for seed in range(3)]
-    assert np.mean(rates) > 0.2  # a script that only chases the ball scores 5%
+    # A script that only chases the ball scores 5%.
+    assert most_seeds(lambda n: goal_rate(lived(250_000, f"seed={n}", preset="dribble")) > 0.6)
     assert goal_rate(lived(1000, "brain.learn=false", preset="dribble")) == 0
 
 

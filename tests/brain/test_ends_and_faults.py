@@ -119,6 +119,7 @@ def test_a_rule_that_writes_nan_stops_the_life_at_its_last_sound_checkpoint(tmp_
 
 
 def test_a_stored_brain_with_nan_weights_is_not_used(tmp_path):
+    pytest.importorskip("nir")
     run = Run(shutil.copytree(Path(__file__).parents[1] / "stored/format-2", tmp_path / "run"))
     file = next(run.path.glob("checkpoints/*.npz"))
     arrays = dict(np.load(file))

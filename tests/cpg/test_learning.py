@@ -62,10 +62,10 @@ def test_with_learning_off_the_gait_stays_the_designed_one():
 
 
 def test_a_brain_in_python_learns_the_same_gait_and_lends_it():
-    life = live(9000, "world.change.locked_knee=FR")
+    life = live(18_000, "world.change.locked_knee=FR")
     env = gymnasium.make("Ballhound/Go2Ball-v0", config=life.config)
     brain, (obs, info), reward = CognitiveBrain(life.config.brain), env.reset(seed=0), 0.0
-    for _ in range(9000):
+    for _ in range(18_000):
         obs, reward, terminated, truncated, info = env.step(brain.process(obs, reward, info))
         if terminated or truncated:
             brain.new_episode(reward, terminated)

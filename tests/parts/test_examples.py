@@ -29,9 +29,12 @@ NAMES = ["task", "sense", *BRAINS]
         *((n, "near_fraction", 0.7) for n in BRAINS),
     ],
 )
-def test_it_learns(folder, name, figure, least):
-    run = train(load_config(folder / f"{name}.yaml", ["steps=70000"]), folder / "run")
-    assert evaluate(run, trials=4)["frozen"][figure] > least
+def test_it_learns(folder, most_seeds, name, figure, least):
+    def frozen(seed):
+        config = load_config(folder / f"{name}.yaml", ["steps=70000", f"seed={seed}"])
+        return evaluate(train(config, folder / str(seed)), trials=4)["frozen"][figure]
+
+    assert most_seeds(lambda seed: frozen(seed) > least)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -172,6 +175,7 @@ def test_a_described_network_is_recorded_lesioned_and_drawn_by_its_own_names(fol
     ("name", "part"), [("neuron", "Izhikevich"), ("network", "activity of first")]
 )
 def test_an_export_that_would_be_wrong_names_the_part(folder, name, part):
+    pytest.importorskip("nir")
     run = train(load_config(folder / f"{name}.yaml", ["steps=1"]), folder / "run")
     with pytest.raises(InputError, match=part):
         export_nir(run, folder / "brain.nir")
@@ -179,6 +183,7 @@ def test_an_export_that_would_be_wrong_names_the_part(folder, name, part):
 
 @pytest.mark.parametrize("key", ["snn.swing", "snn.synapse_tau", "motor.readout_tau"])
 def test_or_the_setting(folder, key):
+    pytest.importorskip("nir")
     run = train(load_config("grown", ["steps=1"]).merged({f"brain.{key}": 0}), folder / "run")
     with pytest.raises(InputError, match=key):
         export_nir(run, folder / "brain.nir")

@@ -28,6 +28,15 @@ def test_it_learns_to_find_a_ball_of_the_users_colour(trained):
     assert near(lived(5000, "seed=1", "brain.learn=false")) < 0.2
 
 
+def test_among_clutter_it_learns_with_no_teacher(most_seeds):
+    def learns(seed):
+        life = Life(load_config("clutter", ["run.checkpoint_every=100000", f"seed={seed}"]))
+        life.advance(100_000)
+        return near(life) > 0.55
+
+    assert most_seeds(learns)
+
+
 def test_frozen_it_needs_nothing_but_retina_and_body(trained):
     def path(taught):
         env = gymnasium.make("Ballhound/Go2Ball-v0", config=trained.config)
