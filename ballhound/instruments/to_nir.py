@@ -46,7 +46,7 @@ def export_nir(run: Run | str | Path, file: str | Path, fitted: bool = True) -> 
     try:
         import nir
     except ImportError:
-        raise InputError("the export needs NIR: pip install nir") from None
+        raise InputError("the export needs NIR: pip install nir, in Python 3.14") from None
     run, file = open_run(run), Path(file)
     check_destination(file, ".nir")
     run.config.require_robot("the export")
