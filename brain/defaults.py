@@ -31,7 +31,7 @@ SPIKE_TIMING: dict[str, Any] = {
     "signal": {"horizon": 1.4, "youth": 200.0, "old_pace": 0.15, "limit": 2.4},
     "motor": {
         "exploration": 11.0,
-        "speed_exploration": 4.0,
+        "speed_exploration": 2.0,
         "dream_exploration": 2.0,
         "calming": 0.5,
         "exploration_tau": 0.2,

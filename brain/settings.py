@@ -102,7 +102,7 @@ class MotorSettings(Settings):
     exploration: Exploring[float] = Field(default=50.0, ge=0, le=1000)
     """Standard deviation of the exploration current in the turning pools, mV."""
     speed_exploration: Robot[Exploring[float]] = Field(default=16.0, ge=0, le=1000)
-    """The same in the speed pools, mV, if `min_speed` is −1. It shrinks with the range."""
+    """The same in the speed pools, mV."""
     dream_exploration: Exploring[float] = Field(default=1.0, ge=0, le=100)
     """How many times stronger exploration is in a dream, where a mistake costs nothing."""
     calming: Exploring[float] = Field(default=0.7, ge=0, le=4)

@@ -12,4 +12,4 @@ brain:
   snn: {motor_pool: 50, substeps: 3}
   sleep: {enabled: false}
   signal: {youth: 1000}
-  motor: {exploration: 10, speed_exploration: 6}
+  motor: {exploration: 10, speed_exploration: 3}

@@ -13,10 +13,9 @@ MOTION = {
 def robot_anatomy(settings: BrainSettings) -> Anatomy:
     motor, inputs = settings.motor, MOTION | settings.heard
     turn = Command("turn_command", POOLS[:2], motor.exploration, effort=motor.turn_effort)
-    # Noise that a command's floor cuts off pushes it one way, and the network learns to lean
-    # against that: frozen, it then stops short. So a narrower command gets less.
-    noise = motor.speed_exploration * (1 - motor.min_speed) / 2
-    speed = Command("speed_command", POOLS[2:], noise, motor.resting_speed, motor.min_speed)
+    speed = Command(
+        "speed_command", POOLS[2:], motor.speed_exploration, motor.resting_speed, motor.min_speed
+    )
     for name in inputs.keys() & SIGHTING:  # which a world with no ball lacks
         inputs[name] = inputs[name].model_copy(update={"valid": "ball_visible", "optional": True})
     return Anatomy(settings, inputs, (turn, speed), bodily=MOTION)

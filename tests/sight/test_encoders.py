@@ -34,7 +34,7 @@ def frozen_figures(life, changes=None):
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    config = load_config("sight", ["steps=30000", "seed=1", *ODD_COLOURS])
+    config = load_config("sight", ["steps=40000", "seed=1", *ODD_COLOURS])
     return train(config, tmp_path_factory.mktemp("runs") / "sight")
 
 
@@ -120,9 +120,10 @@ def test_the_python_loop_and_a_resumed_life_are_the_same_life(preset, encoder):
     np.testing.assert_equal(env.unwrapped.simulation.export(), life.simulation.export())
 
 
-def test_attention_goes_to_the_ball_that_pays_and_follows_a_swap():
+@pytest.mark.parametrize("seed", [1, 2])
+def test_attention_goes_to_the_ball_that_pays_and_follows_a_swap(seed):
     swap = "world.change.swap_balls=true", "world.change.step=30000"
-    life = lived(30_000, *swap, "seed=1", preset="two-balls")
+    life = lived(30_000, *swap, f"seed={seed}", preset="two-balls")
     assert frozen_figures(life)["right_ball_rate"] >= 0.75
     life.advance(70_000)
     assert frozen_figures(life)["right_ball_rate"] >= 0.75
