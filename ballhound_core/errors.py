@@ -13,6 +13,7 @@ PACKAGES = ("ballhound", "ballhound_core", "brain", "cpg", "sim", "worlds")
 _OURS = tuple(f"{Path(__file__).parents[1] / name}{os.sep}" for name in PACKAGES)
 _LIBRARIES: tuple[str, ...] = ("<frozen", sysconfig.get_path("stdlib"), site.getusersitepackages())
 _LIBRARIES += (*site.getsitepackages(),)
+DATACLASS_INIT = "<string>", "__init__"  # the file and name of that generated function
 
 
 class BallhoundError(Exception):
@@ -53,6 +54,7 @@ def caller() -> str:
         f"{frame.f_code.co_filename}:{line}"
         for frame, line in traceback.walk_stack(None)
         if not frame.f_code.co_filename.startswith(here)
+        and (frame.f_code.co_filename, frame.f_code.co_name) != DATACLASS_INIT
     )
 
 

@@ -43,13 +43,13 @@ class Neuron(NamedTuple):
 
 def export_nir(run: Run | str | Path, file: str | Path, fitted: bool = True) -> Path:
     """Writes `file`, and beside it the JSON file of its coding and readout, which it returns."""
+    run, file = open_run(run), Path(file)
+    check_destination(file, ".nir")
+    run.config.require_robot("the export")
     try:
         import nir
     except ImportError:
         raise InputError("the export needs NIR: pip install nir, in Python 3.14") from None
-    run, file = open_run(run), Path(file)
-    check_destination(file, ".nir")
-    run.config.require_robot("the export")
     life = frozen_life(run.config, run.state())
     life.advance(1)  # so that its lesions take hold
     brain = life.assembly

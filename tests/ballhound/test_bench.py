@@ -1,5 +1,6 @@
 import json
 from dataclasses import replace
+from importlib.util import find_spec
 
 import numpy as np
 import pandas
@@ -33,7 +34,9 @@ def test_a_users_brain_is_scored_beside_ours_and_a_control(cli, tmp_path):
 
 
 def test_every_task_is_planned_and_a_file_may_not_ease_one(tmp_path):
-    assert len(plan_bench(tmp_path, None, [], 2, None, 1)) == 2 * 2 * len(SUITE)
+    tasks = SUITE.keys() - (set() if find_spec("Box2D") else {"lunarlander"})
+    jobs = plan_bench(tmp_path, None, [], 2, None, 1)
+    assert {job.arm.split()[0] for job in jobs} == tasks and len(jobs) == 2 * 2 * len(tasks)
     (tmp_path / "easy.yaml").write_text("world: {start_distance: 1}")
     with pytest.raises(InputError, match=r"fixes world\.start_distance"):
         plan_bench(tmp_path, tmp_path / "easy.yaml", [], 1, None, 1)

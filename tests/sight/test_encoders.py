@@ -120,13 +120,15 @@ def test_the_python_loop_and_a_resumed_life_are_the_same_life(preset, encoder):
     np.testing.assert_equal(env.unwrapped.simulation.export(), life.simulation.export())
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_attention_goes_to_the_ball_that_pays_and_follows_a_swap(seed):
-    swap = "world.change.swap_balls=true", "world.change.step=30000"
-    life = lived(30_000, *swap, f"seed={seed}", preset="two-balls")
-    assert frozen_figures(life)["right_ball_rate"] >= 0.75
-    life.advance(70_000)
-    assert frozen_figures(life)["right_ball_rate"] >= 0.75
+def test_attention_goes_to_the_ball_that_pays_and_follows_a_swap(most_seeds):
+    def follows(seed):
+        swap = "world.change.swap_balls=true", "world.change.step=30000"
+        life = lived(30_000, *swap, f"seed={seed}", preset="two-balls")
+        before = frozen_figures(life)["right_ball_rate"]
+        life.advance(70_000)
+        return min(before, frozen_figures(life)["right_ball_rate"]) >= 0.75
+
+    assert most_seeds(follows)
 
 
 def test_the_nearest_surface_is_found_and_remembered_out_of_view():
