@@ -1,5 +1,5 @@
 # The ball by eye, among five pillars and a short wall.
-steps: 300000
+steps: 500000
 world:
   task: obstacles
   senses: [retina]

@@ -29,7 +29,7 @@ SUITE = {
     "rough": Entry("rough", 0.75),
     "dribble": Entry("dribble", 0.8),
     "sight": Entry("sight", 0.7),
-    "obstacles": Entry("obstacles", 0.7),
+    "obstacles": Entry("obstacles", 0.7, {"steps": 300_000}),
     "two-balls": Entry("two-balls", 0.9),
     "injury": Entry("injury", 0.8),
     "water-maze": Entry("water-maze", 6.0),
