@@ -36,8 +36,9 @@ $(VENV)/installed-dev: $(VENV)/installed
 	touch $@
 
 # Two tests' judges, with `make test NORSE=1`. Of their requirements, only PyTorch is needed.
+# Norse needs `torch.jit.script`, which the latest PyTorch lacks.
 $(VENV)/installed-norse: $(VENV)/installed-dev
-	$(INSTALL) torch nirtorch tqdm
+	$(INSTALL) torch==2.13.0 nirtorch tqdm
 	$(INSTALL) --no-deps norse==1.1.0 neurobench==2.3.0 snntorch==1.0.0
 	touch $@
 

@@ -33,7 +33,7 @@ def test_neurobench_counts_the_same(source):
     brain.freeze()
     for step in range(20):
         life.advance(1)
-        if config.gym or step % config.brain.snn.window == 0:  # the channels are heard once in each
+        if config.gym or step % config.brain.snn.window_steps == 0:  # heard once in each window
             graded.append(brain.net.bias.copy())
         for fired in np.split(tap.spikes[: tap.ends[-1]], tap.ends[:-1]):
             spikes.append(np.isin(range(brain.anatomy.size), fired))
